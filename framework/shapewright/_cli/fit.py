@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._model import ShapeModel
+from .._output import staged_folder
+from .._results import summary, write_results
+from .._shape_set import ShapeSet
+from .choices import Choices
+from .inputs import Inputs, OutputFolder
+from .terminal import say, showing_progress
+
+
+def fit(
+    inputs: Inputs,
+    output: OutputFolder,
+    choices: Choices,
+    report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
+) -> None:
+    """Learn a shape model, finding corresponding points where the shapes are outlines."""
+    model = choices.model()
+    with showing_progress():
+        shapes = inputs.read()
+    fit_and_write(model, shapes, output, report)
+
+
+def fit_and_write(model: ShapeModel, shapes: ShapeSet, output: Path, report: bool) -> None:
+    with showing_progress(), staged_folder(output) as stage:
+        model.fit(shapes)
+        model.save(stage / "model.npz")
+        write_results(model, shapes, stage, report)
+        written = sorted(path.name for path in stage.iterdir())
+    say(summary(model, shapes))
+    say(f"Wrote {', '.join(written)} in {output}")

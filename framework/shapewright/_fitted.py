@@ -1,0 +1,94 @@
+"""Everything that a ShapeModel has learnt, as one immutable value."""
+
+from functools import cached_property
+from typing import Self
+
+import attrs
+import numpy as np
+
+from . import geometry
+from ._arrays import Array, read_only
+from ._correspondence import Correspondence
+from ._errors import InputError, listing
+from ._method import Method
+from ._shape_set import ShapeSet
+from ._space import ShapeSpace
+from .runtime import one_blas_thread, progress
+
+SPECK = 1e-12  # a shape has no extent if its radius is below this share of its coordinates
+
+
+@attrs.frozen(eq=False, slots=False)
+class FittedModel:
+    """The method, the training set's correspondence, and the shape space learnt from it.
+
+    kind, y, links, ids and unscaled are the training set's.
+    """
+
+    method: Method
+    correspondence: Correspondence
+    space: ShapeSpace
+    kind: str
+    y: str
+    ids: tuple[str, ...]
+    links: tuple[tuple[int, int], ...]
+    unscaled: Array | None
+
+    @classmethod
+    @one_blas_thread()
+    def learn(cls, shapes: ShapeSet, method: Method, n_modes: float | None, mirror: bool) -> Self:
+        if len(shapes) < 2:
+            raise InputError(
+                f"There is only the shape {shapes.ids[0]!r}. A model needs two or more."
+            )
+        _check_comparable(shapes, method)
+        found = method.representation.correspond(shapes, method, mirror)
+        _check_extent(found, shapes)
+        progress("Finding the modes")
+        space = ShapeSpace.learn(
+            found.same_handed, found.weights, found.parts, method, n_modes, found.sizes
+        )
+        y = shapes.y or "up"
+        return cls(method, found, space, shapes.kind, y, shapes.ids, shapes.links, shapes.unscaled)
+
+    @cached_property
+    def scores(self) -> Array:
+        """(n, k): the scores of the training shapes."""
+        return read_only(self.space.scores(self.correspondence.same_handed))
+
+    @one_blas_thread()
+    def match(self, shapes: ShapeSet) -> Correspondence:
+        """Find the model's points on other shapes. `same_handed` of the result suits `space`."""
+        if shapes.kind != self.kind:
+            raise InputError(
+                f"The model is of kind {self.kind!r}, but shape {shapes.ids[0]!r} is of kind "
+                f"{shapes.kind!r}. Read the shapes as the model's kind."
+            )
+        _check_comparable(shapes, self.method)
+        flipped = shapes.y not in (None, self.y)
+        if flipped:
+            anchors = None if shapes.anchors is None else geometry.upside_down(shapes.anchors)
+            shapes = shapes.replace(points=geometry.upside_down(shapes.points), anchors=anchors)
+        found = self.method.representation.match(shapes, self.correspondence)
+        _check_extent(found, shapes)
+        if flipped:
+            return attrs.evolve(found, points=geometry.upside_down(found.points), flipped=True)
+        return found
+
+
+def _check_comparable(shapes: ShapeSet, method: Method) -> None:
+    if shapes.corresponding and shapes.counts[0].sum() < 3:
+        raise InputError(f"Shape {shapes.ids[0]!r} has fewer than three points, and so no shape.")
+    keeps_size = "scale" not in method.representation.ignores
+    if keeps_size and shapes.unscaled is not None and shapes.unscaled.any():
+        raise InputError(
+            f"This method keeps size, but {listing(np.array(shapes.ids)[shapes.unscaled])} have no "
+            "scale. Give them one, or set the representation's option keep_size to false."
+        )
+
+
+def _check_extent(found: Correspondence, shapes: ShapeSet) -> None:
+    specks = found.sizes <= SPECK * np.abs(found.points[:, 0, 0])
+    if specks.any():
+        names = listing(shapes.ids[i] for i in np.flatnonzero(specks))
+        raise InputError(f"All the points of shape {names} are the same. Correct or remove it.")

@@ -1,0 +1,1 @@
+"""The abstract strategies, one to a file."""

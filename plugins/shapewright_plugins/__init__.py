@@ -1,0 +1,1 @@
+"""Every built-in strategy, method and file format, found through entry points."""

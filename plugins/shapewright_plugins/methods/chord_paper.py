@@ -1,0 +1,3 @@
+import shapewright as sw
+
+METHODS: list[sw.Method] = []

@@ -1,0 +1,147 @@
+import attrs
+import numpy as np
+
+import shapewright as sw
+from shapewright import Array
+
+from ...guides import Tangents
+from ...penalties import Stretch
+from ...starts import Elastic
+from ..landmarks import Landmarks
+from .matcher import Matched, Matcher
+from .placement import MARK
+
+
+@attrs.frozen
+class Curves(sw.Representation):
+    """Continuous outlines, each sampled through a warp that is found by minimising the cost.
+
+    points: what represents the sampled points.
+    guides: what else should agree where points correspond. They steer the search only.
+    placement: the warps by which each shape's turn, direction and start point are judged.
+    start: the warps that the search starts from.
+    penalties: costs on the warps.
+    spans: linear pieces in a warp.
+    search_points, n_points: points on an outline during the search, and in the model.
+    blur: the search sees standard deviations divided by this, which coarsens the cost's cut-off.
+    rounds: searches, between which the alignment is learnt again; 0 keeps the start.
+    together: at most this many outlines are searched jointly. All are then matched to their model.
+    master: the ID of a shape whose warp the joint search leaves alone.
+    """
+
+    name = "curves"
+    points: sw.Representation = sw.Representation.field(Landmarks())
+    guides: tuple[sw.Guide, ...] = sw.Guide.field((Tangents(),))
+    placement: sw.Start = sw.Start.field(Elastic())
+    start: sw.Start = sw.Start.field(Elastic())
+    penalties: tuple[sw.Penalty, ...] = sw.Penalty.field((Stretch(),))
+    spans: int = sw.option(64, least=2, most=1024)
+    search_points: int = sw.option(256, least=8, most=4096)
+    n_points: int = sw.option(256, least=8, most=4096)
+    blur: float = sw.option(33.0)
+    rounds: int = sw.option(1, least=0)
+    together: int = sw.option(64, least=2)
+    master: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if "warps" in self.points.provides:
+            raise sw.StrategyError(
+                "`points` must represent points, as 'landmarks' and 'chords' do."
+            )
+
+    @property
+    def provides(self) -> frozenset[str]:
+        return self.points.provides | {"warps"}
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return self.points.requires - {"corresponding points"} | {"outlines"}
+
+    @property
+    def ignores(self) -> frozenset[str]:
+        return self.points.ignores
+
+    @property
+    def reconstructor(self) -> str:
+        return self.points.reconstructor
+
+    @property
+    def of_points(self) -> sw.Representation:
+        return self.points
+
+    def around(self, chosen: sw.Representation) -> sw.Representation:
+        return chosen if "warps" in chosen.provides else attrs.evolve(self, points=chosen)
+
+    def encode(self, points: Array, context: sw.Context) -> Array:
+        return self.points.encode(points, context)
+
+    def correspond(self, shapes: sw.ShapeSet, method: sw.Method, mirror: bool) -> sw.Correspondence:
+        if self.master is not None and self.master not in shapes.ids:
+            raise sw.InputError(f"No shape has the master's ID, {self.master!r}.")
+        # Drawn at random, since a fixed stride could fall in step with the order of groups.
+        drawn = np.random.default_rng(0).permutation(len(shapes))[: self.together]
+        inside = np.isin(np.arange(len(shapes)), drawn) | (
+            np.array(shapes.ids, object) == self.master
+        )
+        matcher, converged = Matcher.learn(self, shapes[inside], method, mirror)
+        found, parts = matcher(shapes)
+        # Take each shape's own pull on the model out of its misfit, by the leverage formula.
+        m = inside.sum()
+        leverage = inside * np.minimum(found.misfit / matcher.model.noise * m / (m - 1) ** 2, 0.9)
+        found = found._replace(misfit=found.misfit / (1 - leverage))
+        state = matcher.to_state() | {
+            "typical": np.maximum(np.median(found.misfit + found.penalty), 1e-9),
+            "layout": np.array(_layout(shapes)),
+        }
+        weights = method.inner_product.weights(found.shares)
+        return _assembled(shapes, found, parts, weights, state, converged)
+
+    def match(self, shapes: sw.ShapeSet, learnt: sw.Correspondence) -> sw.Correspondence:
+        if _layout(shapes) != learnt.state["layout"]:
+            raise sw.InputError(
+                f"Shape {shapes.ids[0]!r} has {_layout(shapes)}, but the model was learnt from "
+                f"shapes with {learnt.state['layout']}. Give it the same."
+            )
+        found, parts = Matcher.from_state(self, learnt.state)(shapes)
+        result = _assembled(shapes, found, parts, found.shares[0], learnt.state, True)
+        return attrs.evolve(result, weights=learnt.weights)
+
+
+def _layout(shapes: sw.ShapeSet) -> str:
+    words = [
+        f"{part.size} landmarks" if part.kind == "landmarks" else f"one {part.kind} outline"
+        for part in shapes[0].parts
+    ]
+    return ", ".join(
+        words if shapes.anchors is None else [*words, f"{shapes.anchors.shape[1]} anchors"]
+    )
+
+
+def _assembled(
+    shapes: sw.ShapeSet,
+    found: Matched,
+    sampled: tuple[sw.Part, ...],
+    weights: Array,
+    state: sw.State,
+    converged: bool,
+) -> sw.Correspondence:
+    """Put the free landmarks back among the outlines' points, in the order of the input's parts."""
+    sizes = iter(part.size for part in sampled)
+    parts = tuple(
+        p if p.kind == "landmarks" else p._replace(size=next(sizes)) for p in shapes[0].parts
+    )
+    given = np.array(shapes.part_kinds) == "landmarks"
+    free = np.repeat(given, [part.size for part in parts])
+    points, all_weights = np.empty((len(shapes), len(free), 2)), np.full(len(free), MARK)
+    points[:, ~free], all_weights[~free] = found.points, weights
+    landmarks = shapes.points[np.repeat(np.tile(given, len(shapes)), shapes.counts.ravel())]
+    points[:, free] = landmarks.reshape(len(shapes), -1, 2)
+    return sw.Correspondence(
+        points,
+        parts,
+        all_weights / all_weights.sum(),
+        found.mirrored,
+        np.sqrt((found.misfit + found.penalty).clip(0) / state["typical"]),
+        converged and bool(found.converged.all()),
+        state,
+    )

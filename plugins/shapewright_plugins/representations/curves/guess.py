@@ -1,0 +1,89 @@
+"""Everything that comes before the search: placing, cutting and the first warps."""
+
+from typing import TYPE_CHECKING, Self
+
+import attrs
+import numpy as np
+
+from shapewright import Array
+
+from . import anchors
+from .objective import Problem
+from .placement import Placed, Template, place, warped
+from .tables import Tables
+from .template import hats, learn_template, with_mirror_images
+from .tracks import Outlines
+from .warps import Sampling, Warps, sampling
+
+if TYPE_CHECKING:
+    from .curves import Curves
+
+
+@attrs.frozen(eq=False)
+class Guess:
+    """Gives any outline its handedness, direction, start and first warp.
+
+    whole: the template of the uncut outlines.
+    mirror_limit: the cost against it above which a shape is tried in the mirror.
+    cuts: where anchors cut the outlines, as `anchors.plan_cuts` gives it.
+    template: that of the tracks after cutting.
+    """
+
+    curves: "Curves"
+    whole: Template
+    mirror_limit: float
+    cuts: Array
+    template: Template
+
+    @classmethod
+    def learn(cls, curves: "Curves", outlines: Outlines, mirror: bool) -> tuple[Self, Placed]:
+        whole, placed, limit = learn_template(outlines, curves.placement, mirror)
+        cuts, template = anchors.plan_cuts(placed.outlines), whole
+        if outlines.anchors.size:
+            cut = anchors.cut(placed.outlines, cuts)
+            template, placed, _ = learn_template(cut, curves.placement, mirror=False)
+        guess = cls(curves, whole, limit, cuts, template)
+        return guess, guess._started(placed)
+
+    def __call__(self, outlines: Outlines) -> Placed:
+        how = self.curves.placement
+        placed = with_mirror_images(
+            place(outlines, self.whole, how), self.whole, how, self.mirror_limit
+        )
+        if outlines.anchors.size:
+            placed = place(anchors.cut(placed.outlines, self.cuts), self.template, how)
+        return self._started(placed)
+
+    def _started(self, placed: Placed) -> Placed:
+        tracks = tuple(
+            track.restarted(warps.mean(axis=1) - 0.5) if track.closed else track
+            for track, warps in zip(placed.outlines.tracks, placed.warps, strict=True)
+        )
+        outlines = attrs.evolve(placed.outlines, tracks=tracks)
+        return warped(outlines, placed.turn, self.template, self.curves.start)
+
+    def sampling(self, outlines: Outlines, count: int) -> tuple[Warps, Sampling]:
+        """Lay out the nodes and `count` points. Shapes of several parts get more of both."""
+        owners = self.cuts[:, 0]
+        closed, rings = np.array([(track.closed, track.ring) for track in outlines.tracks]).T
+        more = np.sqrt(owners[-1] + 1)
+        warps = Warps(closed, self.template.shares, self.curves.spans * more)
+        rings = rings[np.unique(owners, return_index=True)[1]]
+        return warps, sampling(warps, owners, rings, count * more)
+
+    def problem(self, outlines: Outlines) -> Problem:
+        curves = self.curves
+        warps, points = self.sampling(outlines, curves.search_points)
+        guides = sorted(curves.guides, key=lambda guide: not guide.turns)
+        tables = Tables.of(outlines, guides, points, warps.shares)
+        turning = sum(guide.turns for guide in guides)
+        return Problem(curves.points, curves.penalties, warps, points, tables, turning)
+
+
+def first_nodes(placed: Placed, warps: Warps, mean: Array | None = None) -> Array:
+    """Read the placed warps at the nodes of the mean warp, by default the identity."""
+    blocks = []
+    for run, places in zip(warps.tracks, placed.warps, strict=True):
+        at = np.linspace(0, 1, run.stop - run.start) if mean is None else mean[run] - mean[run][0]
+        blocks.append(places @ hats(at, np.linspace(0, 1, places.shape[1])))
+    return np.hstack(blocks)

@@ -1,0 +1,128 @@
+"""All that is learnt about a set of outlines, and its use on any outline."""
+
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import attrs
+import numpy as np
+
+import shapewright as sw
+from shapewright import Array
+from shapewright.runtime import in_chunks, progress
+
+from .guess import Guess, first_nodes
+from .objective import Frame, Joint
+from .placement import Template
+from .search import MatchingModel, search_jointly
+from .template import averaged
+from .tracks import Outlines, real
+
+if TYPE_CHECKING:
+    from .curves import Curves
+
+CHUNK = 48  # outlines that are matched in step
+
+
+class Matched(NamedTuple):
+    """For n outlines: points (n, p, 2), their shares of the length (n, p), and the rest (n,)."""
+
+    points: Array
+    shares: Array
+    mirrored: Array
+    misfit: Array
+    penalty: Array
+    converged: Array
+
+
+@attrs.frozen(eq=False)
+class Matcher:
+    """Places an outline, then warps it to fit the model that the joint search ended with."""
+
+    guess: Guess
+    frame: Frame
+    model: MatchingModel
+
+    @classmethod
+    def learn(
+        cls, curves: "Curves", shapes: sw.ShapeSet, method: sw.Method, mirror: bool
+    ) -> tuple[Self, bool]:
+        """Search these outlines together. Also returns whether the search converged."""
+        progress("Placing the outlines")
+        guess, placed = Guess.learn(curves, Outlines.of(shapes), mirror)
+        problem = guess.problem(placed.outlines)
+        nodes, converged = first_nodes(placed, problem.warps), True
+        movable = placed.outlines.ids != curves.master
+
+        def joint() -> Joint:
+            frame = problem.frame(nodes, method.inner_product)
+            return Joint(problem, frame, method.inner_product, method.cost, curves.blur)
+
+        for _ in range(curves.rounds):
+            nodes, converged = search_jointly(joint(), nodes, movable, method.optimiser)
+        placed = attrs.evolve(placed, warps=tuple(nodes[:, run] for run in problem.warps.tracks))
+        template = averaged(placed, guess.template)
+        whole = template if shapes.anchors is None else guess.whole
+        guess, final = attrs.evolve(guess, whole=whole, template=template), joint()
+        return cls(guess, final.frame, MatchingModel.of(final, nodes)), converged
+
+    def __call__(self, shapes: sw.ShapeSet) -> tuple[Matched, tuple[sw.Part, ...]]:
+        """Match each outline on its own. Also returns the parts that the points fall into."""
+        found = in_chunks(lambda i: self._match(shapes[i]), len(shapes), CHUNK, "Matching outlines")
+        columns = zip(*(matched for matched, _ in found), strict=True)
+        return Matched(*map(np.concatenate, columns)), found[0][1]
+
+    def _match(self, shapes: sw.ShapeSet) -> tuple[Matched, tuple[sw.Part, ...]]:
+        curves, placed = self.guess.curves, self.guess(Outlines.of(shapes))
+        outlines, problem = placed.outlines, self.guess.problem(placed.outlines)
+        nodes, converged = first_nodes(placed, problem.warps, self.model.mean_warp), True
+        if curves.rounds:
+            nodes, converged = self.model.refine(problem, self.frame, nodes)
+        _, final = self.guess.sampling(outlines, curves.n_points)
+        places = nodes @ final.places
+        points = [
+            t.at(places[:, run]) for t, run in zip(outlines.tracks, final.tracks, strict=True)
+        ]
+        matched = Matched(
+            real(np.hstack(points)),
+            nodes @ final.shares,
+            outlines.mirrored,
+            self.model.misfit(problem, self.frame, nodes, np.arange(len(nodes)))[0],
+            problem.penalty(nodes, self.model.mean_warp)[0],
+            np.full(len(nodes), converged),
+        )
+        return matched, final.parts
+
+    def to_state(self) -> dict[str, Array]:
+        guess, context = self.guess, self.frame.context
+        state = {
+            "mirror_limit": np.array(guess.mirror_limit),
+            "cuts": guess.cuts,
+            "guides": self.frame.guides,
+            "weights": context.weights,
+            "parts": np.array([(part.size, part.kind == "closed") for part in context.parts]),
+            "reference": context.reference,
+            **{f"points.{name}": array for name, array in context.state.items()},
+            **{f"model.{name}": array for name, array in attrs.asdict(self.model).items()},
+        }
+        for name, template in ("whole", guess.whole), ("template", guess.template):
+            state |= {f"{name}.curve.{i}": curve for i, curve in enumerate(template.curves)}
+            state |= {f"{name}.shares": template.shares, f"{name}.marks": template.marks}
+            state[f"{name}.upright"] = np.array(template.upright)
+        return state
+
+    @classmethod
+    def from_state(cls, curves: "Curves", state: sw.State) -> Self:
+        def under(prefix: str) -> dict[str, Array]:
+            return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
+
+        def template(own: dict[str, Array]) -> Template:
+            lines = tuple(own[f"curve.{i}"] for i in range(len(own["shares"])))
+            return Template(lines, own["shares"], own["marks"], bool(own["upright"]))
+
+        whole, cut = template(under("whole.")), template(under("template."))
+        parts = tuple(sw.Part(int(n), "closed" if ring else "open") for n, ring in state["parts"])
+        context = sw.Context(state["weights"], parts, state["reference"], under("points."))
+        return cls(
+            Guess(curves, whole, float(state["mirror_limit"]), state["cuts"], cut),
+            Frame(context, state["guides"]),
+            MatchingModel(**under("model.")),
+        )

@@ -1,0 +1,99 @@
+import attrs
+import numpy as np
+
+import shapewright as sw
+from shapewright import Array
+from shapewright.runtime import kernel
+
+
+@attrs.frozen
+class Elastic(sw.Start):
+    """The best of all warps, by dynamic programming.
+
+    It minimises ∫ |outline(γ) − template|² (1 + γ′)/2 + stiffness · (√γ′ − 1)² dt, with γ within
+    `reach` of the identity and γ′ at most `steepest`.
+    """
+
+    name = "elastic"
+    stiffness: float = sw.option(0.4, least=0)
+    reach: float = sw.option(0.2, most=1)
+    steepest: int = sw.option(4, least=2)
+
+    def warps(self, outlines: Array, template: Array, closed: bool) -> Array:
+        m, fine = template.shape[1] - 1, outlines.shape[2] - 1
+        ratio, half = fine // m, int(np.ceil(self.reach * fine))
+        # A closed outline has no ends to pin, so run on round it and keep the middle lap.
+        margin = m // 6 * closed
+        rows = np.arange(-margin, m + margin + 1)
+        columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half + 1)
+        columns = columns % fine if closed else columns.clip(0, fine)
+        slopes = np.arange(self.steepest * ratio + 1) / ratio
+        paths = np.empty((len(outlines), len(rows)), np.int64)
+        _best_paths(
+            _planes(outlines).take(columns, axis=-1),
+            _planes(template).take(rows % m if closed else rows, axis=-1),
+            ((1 + slopes) / 2).astype(np.float32),
+            (self.stiffness * (np.sqrt(slopes) - 1) ** 2).astype(np.float32),
+            ratio,
+            closed,
+            np.empty((2, len(rows), 2 * half + 1), np.float32),
+            paths,
+        )
+        warps = ((paths - half + rows * ratio) / fine)[:, margin : margin + m + 1]
+        excess = warps[:, -1:] - warps[:, :1] - 1
+        return np.maximum.accumulate(warps - excess * np.linspace(-0.5, 0.5, m + 1), axis=1)
+
+
+def _planes(channels: Array) -> Array:
+    return np.concatenate([channels.real, channels.imag], axis=-2, dtype=np.float32)
+
+
+@kernel
+def _best_paths(
+    outlines: Array,
+    template: Array,
+    lengths: Array,
+    strains: Array,
+    ratio: int,
+    free_ends: bool,
+    work: Array,
+    paths: Array,
+) -> None:
+    """Cell (i, j) of the band pairs template point i with outline point i·ratio + j.
+
+    Inner loops run over slices from index 0, which is what lets them use vector instructions.
+    """
+    _, rows, width = work.shape
+    middle = width // 2
+    for s in range(len(outlines)):
+        for i in range(rows):
+            gaps, totals = work[0, i], work[1, i]
+            for j in range(width):
+                gaps[j] = 0
+                totals[j] = 0 if i == 0 and (free_ends or j == middle) else 1e30
+            for c in range(len(template)):
+                values, target = outlines[s, c, i * ratio :], template[c, i]
+                for j in range(width):
+                    gaps[j] += (values[j] - target) * (values[j] - target)
+            for step in range(len(lengths) if i else 0):
+                low, high = max(step - ratio, 0), min(width + step - ratio, width)
+                before, here, gap = work[1, i - 1, low - step + ratio :], totals[low:], gaps[low:]
+                length, strain = lengths[step], strains[step]
+                for j in range(high - low):
+                    total = before[j] + length * gap[j] + strain
+                    here[j] = total if total < here[j] else here[j]
+        at = middle
+        for j in range(width if free_ends else 0):
+            if work[1, rows - 1, j] < work[1, rows - 1, at]:
+                at = j
+        for i in range(rows - 1, 0, -1):
+            paths[s, i] = at
+            best, came = np.inf, at
+            for step in range(len(lengths)):
+                j = at - step + ratio
+                if 0 <= j < width:
+                    total = work[1, i - 1, j] + lengths[step] * work[0, i, at] + strains[step]
+                    if total < best:
+                        best, came = total, j
+            at = came
+        paths[s, 0] = at
