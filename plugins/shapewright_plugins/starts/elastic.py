@@ -15,25 +15,24 @@ class Elastic(sw.Start):
     """
 
     name = "elastic"
-    stiffness: float = sw.option(0.4, least=0)
-    reach: float = sw.option(0.2, most=1)
-    steepest: int = sw.option(4, least=2)
+    stiffness: float = sw.option(0.2, least=0)
+    reach: float = sw.option(0.3, most=1)
+    steepest: int = sw.option(5, least=2)
 
     def warps(self, outlines: Array, template: Array, closed: bool) -> Array:
         m, fine = template.shape[1] - 1, outlines.shape[2] - 1
-        ratio, half = fine // m, int(np.ceil(self.reach * fine))
+        ratio, half = fine // m, int(self.reach * fine) + fine // m
         # A closed outline has no ends to pin, so run on round it and keep the middle lap.
         margin = m // 6 * closed
         rows = np.arange(-margin, m + margin + 1)
-        columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half + 1)
-        columns = columns % fine if closed else columns.clip(0, fine)
-        slopes = np.arange(self.steepest * ratio + 1) / ratio
+        columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half + 1) - 1
+        steps = np.arange(self.steepest * ratio + 1)
         paths = np.empty((len(outlines), len(rows)), np.int64)
         _best_paths(
-            _planes(outlines).take(columns, axis=-1),
-            _planes(template).take(rows % m if closed else rows, axis=-1),
-            ((1 + slopes) / 2).astype(np.float32),
-            (self.stiffness * (np.sqrt(slopes) - 1) ** 2).astype(np.float32),
+            _middles(outlines).take(columns, axis=-1, mode="wrap" if closed else "clip"),
+            _middles(template).take(rows - 1, axis=-1, mode="wrap"),
+            ((1 + steps / ratio) / (2 * steps.clip(1))).astype(np.float32),
+            (self.stiffness * (np.sqrt(steps / ratio) - 1) ** 2).astype(np.float32),
             ratio,
             closed,
             np.empty((2, len(rows), 2 * half + 1), np.float32),
@@ -44,8 +43,10 @@ class Elastic(sw.Start):
         return np.maximum.accumulate(warps - excess * np.linspace(-0.5, 0.5, m + 1), axis=1)
 
 
-def _planes(channels: Array) -> Array:
-    return np.concatenate([channels.real, channels.imag], axis=-2, dtype=np.float32)
+def _middles(channels: Array) -> Array:
+    """Return the middle of each step, with real and imaginary parts as channels of their own."""
+    middles = (channels[..., 1:] + channels[..., :-1]) / 2
+    return np.concatenate([middles.real, middles.imag], axis=-2, dtype=np.float32)
 
 
 @kernel
@@ -61,26 +62,32 @@ def _best_paths(
 ) -> None:
     """Cell (i, j) of the band pairs template point i with outline point i·ratio + j.
 
-    Inner loops run over slices from index 0, which is what lets them use vector instructions.
+    A step pays for every piece of outline that it passes, through running sums of the squared
+    gaps, so that it cannot leap over a feature. Inner loops run over slices from index 0, which
+    is what lets them use vector instructions.
     """
     _, rows, width = work.shape
     middle = width // 2
     for s in range(len(outlines)):
         for i in range(rows):
-            gaps, totals = work[0, i], work[1, i]
+            sums, totals = work[0, i], work[1, i]
             for j in range(width):
-                gaps[j] = 0
+                sums[j] = 0
                 totals[j] = 0 if i == 0 and (free_ends or j == middle) else 1e30
             for c in range(len(template)):
                 values, target = outlines[s, c, i * ratio :], template[c, i]
                 for j in range(width):
-                    gaps[j] += (values[j] - target) * (values[j] - target)
-            for step in range(len(lengths) if i else 0):
-                low, high = max(step - ratio, 0), min(width + step - ratio, width)
-                before, here, gap = work[1, i - 1, low - step + ratio :], totals[low:], gaps[low:]
+                    sums[j] += (values[j] - target) * (values[j] - target)
+            running = sums[0]
+            for j in range(1, width):
+                running += sums[j]
+                sums[j] = running
+            for step in range(min(len(lengths), width) if i else 0):
+                low, high = max(step, 1), min(width + step - ratio, width)
+                before, here, ends = work[1, i - 1, low - step + ratio :], totals[low:], sums[low:]
                 length, strain = lengths[step], strains[step]
                 for j in range(high - low):
-                    total = before[j] + length * gap[j] + strain
+                    total = before[j] + length * (ends[j] - sums[j]) + strain
                     here[j] = total if total < here[j] else here[j]
         at = middle
         for j in range(width if free_ends else 0):
@@ -90,9 +97,10 @@ def _best_paths(
             paths[s, i] = at
             best, came = np.inf, at
             for step in range(len(lengths)):
-                j = at - step + ratio
-                if 0 <= j < width:
-                    total = work[1, i - 1, j] + lengths[step] * work[0, i, at] + strains[step]
+                low, j = at - max(step, 1), at - step + ratio
+                if low >= 0 and j < width:
+                    gaps = work[0, i, at] - work[0, i, low]
+                    total = work[1, i - 1, j] + lengths[step] * gaps + strains[step]
                     if total < best:
                         best, came = total, j
             at = came
