@@ -2,12 +2,13 @@
 
 import shapewright as sw
 
+from .coordinate_search import CoordinateSearch
 from .lbfgs import LBFGS
 from .steepest_descent import SteepestDescent
 
-__all__ = ["LBFGS", "SteepestDescent"]
+__all__ = ["LBFGS", "CoordinateSearch", "SteepestDescent"]
 
 
 @sw.hookimpl
 def shapewright_strategies() -> list[type[sw.Strategy]]:
-    return [LBFGS, SteepestDescent]
+    return [CoordinateSearch, LBFGS, SteepestDescent]

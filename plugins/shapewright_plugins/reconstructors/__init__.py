@@ -2,11 +2,14 @@
 
 import shapewright as sw
 
+from .classical_mds import ClassicalMDS
+from .gauss_newton import GaussNewton
 from .linear import Linear
+from .stress import Stress
 
-__all__ = ["Linear"]
+__all__ = ["ClassicalMDS", "GaussNewton", "Linear", "Stress"]
 
 
 @sw.hookimpl
 def shapewright_strategies() -> list[type[sw.Strategy]]:
-    return [Linear]
+    return [ClassicalMDS, GaussNewton, Linear, Stress]
