@@ -12,7 +12,16 @@ from . import geometry
 from ._arrays import Array
 from ._shape_set import ShapeSet
 
-__all__ = ["FAMILIES", "as_outlines", "box_bumps", "hands", "letter_g", "ventricles", "worms"]
+__all__ = [
+    "FAMILIES",
+    "as_outlines",
+    "box_bumps",
+    "hands",
+    "hinges",
+    "letter_g",
+    "ventricles",
+    "worms",
+]
 
 
 def _landmarks(name: str, shapes: list[Array], kind: str, **covariates: Array) -> ShapeSet:
@@ -76,6 +85,18 @@ def ventricles(n: int = 66, seed: int = 0) -> ShapeSet:
     return _landmarks(
         "ventricle", shapes, "closed", scale=size, width=width, lean=lean, valve=valve
     )
+
+
+def hinges(n: int = 60, seed: int = 0) -> ShapeSet:
+    """Two rigid bars of width 10, one of which swings about their joint: one true, curved mode.
+
+    Points 0 to 5 are on the bar that is 60 long, and 6 to 11 on the one that is 45 long.
+    """
+    angle = np.random.default_rng(seed).uniform(0.1, 2.4, n)
+    along, across = np.array([0, 0.5, 1, 1, 0.5, 0]), np.repeat([5j, -5j], 3)
+    fixed, arm = -15 - 45 * along + across, 15 + 30 * along - across
+    shapes = [np.concatenate([fixed, arm * np.exp(1j * turn)]) for turn in angle]
+    return _landmarks("hinge", shapes, "closed", angle=angle)
 
 
 def box_bumps(n: int = 24, seed: int = 0) -> ShapeSet:
@@ -153,6 +174,7 @@ def as_outlines(
 FAMILIES: dict[str, Callable[..., ShapeSet]] = {
     "worms": worms,
     "ventricles": ventricles,
+    "hinges": hinges,
     "box-bumps": box_bumps,
     "hands": hands,
     "letter-g": letter_g,
