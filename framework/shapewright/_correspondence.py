@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 class Correspondence:
     """The corresponding points of a set, and what is needed to find them on other shapes.
 
-    points: (n, p, d), in each input's own coordinates; NaN where a landmark is missing.
+    points: (n, p, d), in each input's own coordinates.
     parts, weights: how the p points are joined, and their weights (p,), which sum to 1.
     mirrored: (n,), true for a shape that is modelled as its mirror image.
     mismatch: (n,), for outlines, how badly each matches a model of the others; 1 is typical.
     converged: whether the search reached a minimum.
     state: named arrays that the representation's `match` needs.
-    estimated: (n, p), true for a landmark that was missing and has been estimated.
+    estimated: (n, p), true for a landmark that was missing and has been estimated; None if
+        none was.
     flipped: whether the points' y runs the other way from the model's.
     """
 
@@ -52,15 +53,20 @@ class Correspondence:
         """(n,): each shape's RMS radius."""
         return geometry.sizes(self.points, self.weights)
 
+    def check_landmarks(self, shapes: ShapeSet) -> None:
+        """Refuse shapes that do not have the same number of landmarks, in the same dimension."""
+        _, p, d = shapes.to_array().shape
+        if (p, d) != self.points.shape[1:]:
+            raise InputError(
+                f"Shape {shapes.ids[0]!r} has {p} landmarks in {d}-D, "
+                f"but the model has {len(self.weights)} in {self.points.shape[2]}-D."
+            )
+
     def extended_to(self, shapes: ShapeSet) -> "Correspondence":
         """Take other shapes' landmarks as they are, mirrored by the training set's rule."""
         points = shapes.to_array()
-        if points.shape[1:] != self.points.shape[1:]:
-            raise InputError(
-                f"Shape {shapes.ids[0]!r} has {points.shape[1]} landmarks in {points.shape[2]}-D, "
-                f"but the model has {len(self.weights)} in {self.points.shape[2]}-D."
-            )
-        return attrs.evolve(self, points=points, mirrored=mirror_images(points, self.state))
+        mirrored = mirror_images(points, self.state if "hand" in self.state else {})
+        return attrs.evolve(self, points=points, mirrored=mirrored, estimated=None)
 
 
 def as_given(shapes: ShapeSet, inner_product: "InnerProduct", mirror: bool) -> Correspondence:

@@ -1,5 +1,6 @@
 """Everything that a ShapeModel has learnt, as one immutable value."""
 
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Self
 
@@ -13,16 +14,20 @@ from ._errors import InputError, listing
 from ._method import Method
 from ._shape_set import ShapeSet
 from ._space import ShapeSpace
+from ._statistics.left_out import Detail
+from ._statistics.missing import completed, learn_examples, teachers
+from ._statistics.posterior import present
 from .runtime import one_blas_thread, progress
 
 SPECK = 1e-12  # a shape has no extent if its radius is below this share of its coordinates
+EXAMPLES = "examples"  # in the state: the shapes that missing landmarks were estimated from
 
 
 @attrs.frozen(eq=False, slots=False)
 class FittedModel:
     """The method, the training set's correspondence, and the shape space learnt from it.
 
-    kind, y, links, ids and unscaled are the training set's.
+    kind, y, links, ids, unscaled and covariates are the training set's. Covariates are not saved.
     """
 
     method: Method
@@ -33,6 +38,7 @@ class FittedModel:
     ids: tuple[str, ...]
     links: tuple[tuple[int, int], ...]
     unscaled: Array | None
+    covariates: Mapping[str, Array] = attrs.field(factory=dict, kw_only=True)
 
     @classmethod
     @one_blas_thread()
@@ -42,19 +48,34 @@ class FittedModel:
                 f"There is only the shape {shapes.ids[0]!r}. A model needs two or more."
             )
         _check_comparable(shapes, method)
-        found = method.representation.correspond(shapes, method, mirror)
+        state: dict[str, Array] = {}
+
+        def complete(points: Array) -> Array:
+            state[EXAMPLES] = learn_examples(points, shapes.ids)
+            return completed(points, shapes.ids, Detail.learn(state[EXAMPLES]))
+
+        found = _without_gaps(
+            shapes, lambda whole: method.representation.correspond(whole, method, mirror), complete
+        )
+        found = attrs.evolve(found, state={**found.state, **state}) if state else found
         _check_extent(found, shapes)
         progress("Finding the modes")
         space = ShapeSpace.learn(
             found.same_handed, found.weights, found.parts, method, n_modes, found.sizes
         )
-        y = shapes.y or "up"
-        return cls(method, found, space, shapes.kind, y, shapes.ids, shapes.links, shapes.unscaled)
+        about = shapes.kind, shapes.y or "up", shapes.ids, shapes.links, shapes.unscaled
+        return cls(method, found, space, *about, covariates=shapes.covariates)
 
     @cached_property
     def scores(self) -> Array:
         """(n, k): the scores of the training shapes."""
         return read_only(self.space.scores(self.correspondence.same_handed))
+
+    @cached_property
+    def _detail(self) -> Detail:
+        found = self.correspondence
+        examples = found.state.get(EXAMPLES)
+        return Detail.learn(teachers(found.same_handed) if examples is None else examples)
 
     @one_blas_thread()
     def match(self, shapes: ShapeSet) -> Correspondence:
@@ -69,11 +90,31 @@ class FittedModel:
         if flipped:
             anchors = None if shapes.anchors is None else geometry.upside_down(shapes.anchors)
             shapes = shapes.replace(points=geometry.upside_down(shapes.points), anchors=anchors)
-        found = self.method.representation.match(shapes, self.correspondence)
+        if shapes.corresponding:
+            self.correspondence.check_landmarks(shapes)
+        found = _without_gaps(
+            shapes,
+            lambda whole: self.method.representation.match(whole, self.correspondence),
+            lambda points: completed(points, shapes.ids, self._detail),
+        )
         _check_extent(found, shapes)
         if flipped:
             return attrs.evolve(found, points=geometry.upside_down(found.points), flipped=True)
         return found
+
+
+def _without_gaps(
+    shapes: ShapeSet, find: Callable[[ShapeSet], Correspondence], complete: Callable[[Array], Array]
+) -> Correspondence:
+    """Complete the shapes as soon as their points correspond: landmarks first, outlines last."""
+    if shapes.complete:
+        return find(shapes)
+    if shapes.corresponding:
+        given = shapes.to_array()
+        found = find(shapes.replace(points=complete(given).reshape(shapes.points.shape)))
+        return attrs.evolve(found, estimated=~present(given))
+    found = find(shapes)
+    return attrs.evolve(found, points=complete(found.points), estimated=~present(found.points))
 
 
 def _check_comparable(shapes: ShapeSet, method: Method) -> None:

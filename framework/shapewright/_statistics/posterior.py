@@ -1,0 +1,105 @@
+"""The likeliest whole shape given some of its points, and what stays uncertain."""
+
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from .. import geometry
+from .._arrays import Array
+from .._errors import InputError
+from .._evidence import Instance, fit_evidence
+from .._space import ShapeSpace
+
+
+@attrs.frozen(eq=False, slots=False, repr=False)
+class Posterior:
+    """A Gaussian over the scores of a model, given some points. Shapes are in the points' frame.
+
+    space, given, noise: the model, the points (p, d) with NaN where unknown, and the standard
+        deviation of each coordinate about the model's shape, in the points' unit.
+    """
+
+    space: ShapeSpace
+    given: Array
+    noise: float
+    _fit: Instance
+
+    @classmethod
+    def of(cls, space: ShapeSpace, given: Array, noise: float) -> "Posterior":
+        p, d = given.shape
+        precisions = np.broadcast_to(np.eye(d) / noise**2, (p, d, d))
+        return cls(space, given, noise, fit_evidence(space, given, precisions))
+
+    @property
+    def points(self) -> Array:
+        """(p, d): the likeliest shape of the model."""
+        return self._fit.points
+
+    @property
+    def scores(self) -> Array:
+        """(k,): its scores."""
+        return self._fit.scores
+
+    @property
+    def covariance(self) -> Array:
+        """(k, k): what is left uncertain in the scores."""
+        return self._fit.covariance
+
+    @cached_property
+    def _axes(self) -> tuple[Array, Array]:
+        values, vectors = np.linalg.eigh(self.covariance)
+        return values[::-1].clip(0), vectors.T[::-1]
+
+    @property
+    def eigenvalues(self) -> Array:
+        """(k,): the variance of each mode of the remaining uncertainty, in falling order."""
+        return self._axes[0]
+
+    def instances(self, deviations: Array) -> Array:
+        """Return shapes (n, p, d) at `deviations` (n, k or fewer) along the remaining modes.
+
+        Each is posed anew on the given points, since the pose is as uncertain as the scores.
+        """
+        deviations = np.atleast_2d(deviations)
+        steps = (np.sqrt(self.eigenvalues)[:, None] * self._axes[1])[: deviations.shape[1]]
+        shapes = self.space.points(self.scores + deviations @ steps)
+        return posed_on(shapes, self.given, scale="scale" in self.space.representation.ignores)
+
+    def sample(self, n: int = 1, seed: int | None = None) -> Array:
+        """Return n shapes (n, p, d) that agree with the given points."""
+        if n < 1:
+            raise InputError(f"Ask for at least one shape, not {n}.")
+        return self.instances(np.random.default_rng(seed).standard_normal((n, len(self.scores))))
+
+    @cached_property
+    def spread(self) -> Array:
+        """(p,): the RMS distance of each point from its likeliest place."""
+        steps = np.eye(len(self.scores))
+        if not steps.size:
+            return np.zeros(len(self.points))
+        swings = (self.instances(steps) - self.instances(-steps)) / 2
+        return np.asarray(np.sqrt(np.square(swings).sum(axis=(0, 2))))
+
+    def __repr__(self) -> str:
+        left = self.eigenvalues.sum() / (np.square(self.space.deviations).sum() or 1)
+        return (
+            f"<Posterior: {present(self.given).sum()} of {len(self.given)} points given, "
+            f"{left:.1%} of the variance left>"
+        )
+
+
+def present(points: Array) -> Array:
+    """Return (..., p): which points have all their coordinates."""
+    return np.asarray(~np.isnan(points).any(axis=-1))
+
+
+def posed_on(shapes: Array, target: Array, scale: bool = True) -> Array:
+    """Move whole shapes (n, p, d) to fit, by least squares, the points that `target` has."""
+    seen = present(target)
+    centre = target[seen].mean(axis=0)
+    aligned, matrices, centroids = geometry.superimpose(shapes[:, seen], target[seen], scale=scale)
+    if scale:
+        growth = np.einsum("npd,pd->n", aligned, target[seen] - centre) / seen.sum()
+        matrices = matrices * growth[:, None, None]
+    return np.asarray((shapes - centroids[:, None]) @ matrices + centre)
