@@ -1,3 +1,9 @@
-from .reading import read
+"""Files to sets of shapes and back. The formats themselves are plugins."""
 
-__all__ = ["read"]
+from .format import FileFormat
+from .reading import read
+from .source import Source
+from .tables import write_table
+from .writing import write
+
+__all__ = ["FileFormat", "Source", "read", "write", "write_table"]
