@@ -76,7 +76,7 @@ class ShapeSet:
             sizes = np.full(len(block), size)
         else:
             checked = [as_points(*pair) for pair in zip(block, names, strict=True)]
-            _check_alike([a.shape[1] for a in checked], names, "coordinates a point")
+            check_alike([a.shape[1] for a in checked], names, "coordinates a point")
             points, sizes = np.concatenate(checked), np.array([len(a) for a in checked])
         layout, counts = as_parts([(0, kind)] if parts is None else parts), sizes[:, None]
         if parts is not None:
@@ -100,8 +100,8 @@ class ShapeSet:
         if not shapes:
             raise InputError("There are no shapes. Give at least one.")
         ids = tuple(shape.id for shape in shapes)
-        _check_alike([" + ".join(p.kind for p in s.parts) for s in shapes], ids, "as its parts")
-        _check_alike([shape.points.shape[1] for shape in shapes], ids, "coordinates a point")
+        check_alike([" + ".join(p.kind for p in s.parts) for s in shapes], ids, "as its parts")
+        check_alike([shape.points.shape[1] for shape in shapes], ids, "coordinates a point")
         _, kinds, titles = zip(*shapes[0].parts, strict=True)
         if any(shape.anchors is not None for shape in shapes):
             marks = [np.empty((0, 2)) if s.anchors is None else s.anchors for s in shapes]
@@ -127,7 +127,7 @@ class ShapeSet:
         for kind, counts in zip(self.part_kinds, self.counts.T, strict=True):
             if (self.corresponding or kind == "landmarks") and counts.min() != counts.max():
                 remedy = "Every shape needs the same landmarks; for outlines, give their kind."
-                _check_alike(counts.tolist(), self.ids, "points", remedy)
+                check_alike(counts.tolist(), self.ids, "points", remedy)
         if not self.corresponding and self.dimension != 2:
             raise InputError("Outlines must be 2-D. Points in 3-D can be used as landmarks.")
         if not self.complete:
@@ -167,7 +167,7 @@ class ShapeSet:
     def to_array(self) -> Array:
         """Return (n, p, d), if every shape has the same number of points."""
         if (self.counts != self.counts[0]).any():
-            _check_alike(self.counts.sum(axis=1).tolist(), self.ids, "points")
+            check_alike(self.counts.sum(axis=1).tolist(), self.ids, "points")
         return self.points.reshape(len(self), -1, self.dimension)
 
     def replace(self, **fields: Any) -> Self:
@@ -242,14 +242,18 @@ def as_shape_set(shapes: Any, kind: str = "landmarks") -> ShapeSet:
     return ShapeSet.from_arrays(shapes, kind)
 
 
-def _check_alike(
-    values: Sequence[Any], ids: Sequence[str], what: str, remedy: str = "They must agree."
+def check_alike(
+    values: Sequence[Any],
+    ids: Sequence[str],
+    what: str,
+    remedy: str = "They must agree.",
+    noun: str = "Shape",
 ) -> None:
     usual = Counter(values).most_common(1)[0][0]
     if odd := [i for i, value in enumerate(values) if value != usual]:
         others = f" (also unlike: {listing(ids[i] for i in odd[1:])})" if odd[1:] else ""
         raise InputError(
-            f"Shape {ids[odd[0]]!r} has {values[odd[0]]} {what}, "
+            f"{noun} {ids[odd[0]]!r} has {values[odd[0]]} {what}, "
             f"where others have {usual}{others}. {remedy}"
         )
 
@@ -258,7 +262,7 @@ def _stack_anchors(anchors: Any, ids: Sequence[str]) -> Array:
     if len(anchors) != len(ids):
         raise InputError(f"There are anchors for {len(anchors)} shapes, not for all {len(ids)}.")
     marks = [as_points(*pair) for pair in zip(anchors, ids, strict=True)]
-    _check_alike([len(mark) for mark in marks], ids, "anchors")
+    check_alike([len(mark) for mark in marks], ids, "anchors")
     for mark, name in zip(marks, ids, strict=True):
         if mark.shape[1] != 2 or not np.isfinite(mark).all():
             raise InputError(f"Every anchor of shape {name!r} needs an x and a y.")

@@ -1,7 +1,7 @@
 """The arguments that say which shapes to read, shared by every command that reads some."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import attrs
 import typer
@@ -13,6 +13,13 @@ from .terminal import complain
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model.npz that fit wrote.")]
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write in.")]
 OutputFile = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+OutputFormat = Annotated[
+    str | None, typer.Option(help="The format to write, such as wide. By default the ending says.")
+]
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
 
 
 @attrs.frozen
@@ -21,12 +28,41 @@ class Inputs:
         list[Path], typer.Argument(metavar="INPUT...", help="Files or folders of shapes.")
     ]
     kind: Annotated[
-        str | None, typer.Option(help="landmarks, closed or open, where the file does not say.")
+        str | None, _option("landmarks, closed or open, where the file does not say.")
     ] = None
+    covariates: Annotated[
+        Path | None, _option("A table with a row for each shape's ID.", "FILE")
+    ] = None
+    anchors: Annotated[
+        Path | None, _option("A long table of points clicked on each outline.", "FILE")
+    ] = None
+    y: Annotated[str | None, _option("up or down: which way y points in the files.", "WAY")] = None
+    spacing: Annotated[str | None, _option("The size of a pixel: 0.5, or 0.5,0.8.", "SIZE")] = None
+    joined: Annotated[
+        str | None, _option("closed or open: how landmarks are joined into lines.")
+    ] = None
+    label: Annotated[
+        str | None, _option("Masks: the object's value, several (1,2), largest or all.")
+    ] = None
+    holes: Annotated[
+        bool | None, _option("Masks: whether a large hole in all of them is a second outline.")
+    ] = None
+    id_from: Annotated[str | None, _option("Tables: the column of IDs. TPS: id or image.")] = None
+    sheet: Annotated[str | None, _option("xlsx: the worksheet.")] = None
+    points_per_shape: Annotated[int | None, _option("Splits a table that has no IDs.")] = None
+    dimension: Annotated[int | None, _option("NTS and MorphoJ: 2 or 3.")] = None
+    select: Annotated[
+        str | None, _option("ROI zips: a name such as 'leaf*', a type or a kind.")
+    ] = None
+    format: Annotated[str | None, _option("The format, where the ending does not say.")] = None
+    encoding: Annotated[str | None, _option("The code page of text files, such as cp1251.")] = None
 
     def read(self, expected: str | None = None) -> ShapeSet:
         """`expected` is the kind of the model that the shapes are for, if there is one."""
-        shapes = read(self.inputs[0], self.kind or expected)
+        given = {k: v for k, v in attrs.asdict(self, recurse=False).items() if v is not None}
+        if self.joined and "," in self.joined:
+            given["joined"] = self.joined.split(",")
+        shapes = read(given.pop("inputs"), given.pop("kind", expected), **given)
         for note in shapes.notes:
             complain(f"Note: {note}")
         return shapes

@@ -2,10 +2,11 @@ from typing import Annotated
 
 import typer
 
-from .._output import staged_file
-from .._results import long_table
+from .._files import write
+from .._files.source import check_limit
 from .._saving import load
-from .inputs import ModelFile, OutputFile
+from .._shape_set import ShapeSet
+from .inputs import ModelFile, OutputFile, OutputFormat
 from .terminal import say, showing_progress
 
 
@@ -14,9 +15,23 @@ def sample(
     output: OutputFile,
     n: Annotated[int, typer.Option("-n", min=1, help="How many shapes.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same shapes.")] = 0,
+    mixture: Annotated[
+        bool, typer.Option("--mixture", help="Draw from a mixture fitted to the training scores.")
+    ] = False,
+    to: OutputFormat = None,
 ) -> None:
     """Generate new shapes from a saved model."""
-    with showing_progress(), staged_file(output) as stage:
-        points = load(model).sample(n, seed)
-        long_table([f"sample{i + 1}" for i in range(n)], points).to_csv(stage, index=False)
+    with showing_progress():
+        loaded = load(model)
+        fitted = loaded.fitted_
+        check_limit(n, "shapes")
+        check_limit(n * len(loaded.mean_), "points")
+        shapes = ShapeSet.from_arrays(
+            loaded.sample(n, seed, mixture=mixture),
+            "landmarks" if fitted.kind == "landmarks" else "closed",  # the parts say the rest
+            [f"sample{i + 1}" for i in range(n)],
+            parts=fitted.correspondence.parts,
+            y=fitted.y,
+        )
+        write(shapes, output, to)
     say(f"Wrote {n} shapes to {output}")

@@ -48,7 +48,7 @@ def choose(
         file = Source(path, encoding)
         reader = _reader(file, formats) if format is None else formats[0]
         if reader is None:
-            raise file.error(f"No format has that ending. Give --format, or {_endings(formats)}.")
+            raise file.error(f"Its format is not known. Give --format, or {_endings(formats)}.")
         chosen.append((reader, file))
     return chosen, notes
 
@@ -59,12 +59,20 @@ def _endings(formats: Iterable[FileFormat]) -> str:
 
 def _reader(file: Source, formats: Sequence[FileFormat]) -> FileFormat | None:
     claims = [format for format in formats if file.path.name.lower().endswith(format.reads)]
-    if len(claims) > 1:
-        with file.reading():
-            claims = [format for format in claims if format.recognises(file)]
-        if len(claims) > 1 and claims[0].general == claims[1].general:
-            raise file.error(f"It could be {listing(f.label for f in claims)}. Give --format.")
+    if not claims:
+        return None
+    with file.reading():
+        claims = [format for format in claims if _recognises(format, file)]
+    if len(claims) > 1 and claims[0].general == claims[1].general:
+        raise file.error(f"It could be {listing(f.label for f in claims)}. Give --format.")
     return claims[0] if claims else None
+
+
+def _recognises(format: FileFormat, file: Source) -> bool:
+    try:
+        return format.recognises(file)
+    except InputError:  # it is not even text; whatever else claims it will say so
+        return False
 
 
 def _in_folder(

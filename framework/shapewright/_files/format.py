@@ -27,7 +27,7 @@ class FileFormat(Strategy):
     general: ClassVar[bool] = False
 
     def recognises(self, file: Source) -> bool:
-        """Say whether a file is of this format, where other formats have the same ending."""
+        """Say whether a file is of this format, given that it has one of the endings."""
         return True
 
     def read(self, file: Source, kind: str | None) -> ShapeSet:
@@ -48,3 +48,7 @@ class FileFormat(Strategy):
     def write(self, shapes: ShapeSet, path: Path) -> None:
         """Write a file, or a folder of them. It is moved to its place only if all goes well."""
         raise InputError(f"The format {self.label!r} cannot be written.")
+
+    def losses(self, shapes: ShapeSet) -> list[str]:
+        """Say what a written file would not hold of these shapes."""
+        return []

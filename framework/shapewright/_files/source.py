@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -112,6 +112,16 @@ class Source:
             )
             raise self.error(f"{cell[:40]!r} is not a finite number. {remedy}", line_of(at))
         return values
+
+    def values(self, texts: list[str]) -> Array:
+        """Return a covariate: numbers if all its cells are, and otherwise text. 007 is text."""
+        distinct = set(texts)
+        if not any(re.match(r"0\d|\d{16,}$", text) for text in distinct):
+            with suppress(InputError):
+                numbers = self.numbers(texts, lambda _: 0)
+                whole = all(re.fullmatch(r"[-+]?\d{1,15}", text) for text in distinct)
+                return numbers.astype(int) if whole else numbers
+        return np.array(texts, object)
 
     def points(self, rows: Any, lines: Sequence[int] | Array) -> Array:
         """Return (p, d) from stripped lines of two or three numbers with spaces between."""

@@ -16,14 +16,17 @@ def write(shapes: Any, path: PathLike, format: Any = None, **options: Any) -> No
     The ending chooses the format: a long table for .csv, .tsv and .xlsx, TPS for .tps, NumPy for
     .npy, and a folder of masks for none. `format` names another, such as "wide".
     """
-    path, shapes = Path(path), as_shape_set(shapes)
-    if format is None:
-        formats = installed()
-        suffix = "" if path.is_dir() else path.suffix.lower()
-        format = next((format for format in formats if suffix in format.writes), None)
-        if format is None:
-            endings = " ".join(sorted({end for f in formats for end in f.writes if end}))
-            raise InputError(f"Cannot write {path}. Give a name that ends in one of {endings}.")
-    (writer,) = configured([FileFormat.resolve(format)], options)
-    with staged_file(path.resolve() if path.is_dir() else path) as stage:
-        writer.write(shapes, stage)
+    path = Path(path).resolve()
+    (writer,) = configured([writer_for(path, format)], options)
+    with staged_file(path) as stage:
+        writer.write(as_shape_set(shapes), stage)
+
+
+def writer_for(path: Path, format: Any) -> FileFormat:
+    if format is not None:
+        return FileFormat.resolve(format)
+    formats, suffix = installed(), "" if path.is_dir() else path.suffix.lower()
+    if writer := next((format for format in formats if suffix in format.writes), None):
+        return writer
+    endings = " ".join(sorted({end for format in formats for end in format.writes if end}))
+    raise InputError(f"Cannot write {path}. Give a name that ends in one of {endings}.")
