@@ -51,7 +51,7 @@ def worms(n: int = 21, seed: int = 0, points: int = 12) -> ShapeSet:
     Point 0 is the tail and point `points` / 2 the head; j and `points` − j lie across the width.
     """
     rng = np.random.default_rng(seed)
-    length, bend, s_bend = rng.uniform(85, 115, n), rng.uniform(-1.3, 1.3, n), rng.normal(0, 0.1, n)
+    length, bend, s_bend = rng.uniform(63, 77, n), rng.uniform(-1.2, 1.2, n), rng.normal(0, 0.06, n)
     steps, fine = points // 2, 32
     along = (np.arange(steps * fine) + 0.5) / (steps * fine) - 0.5
     shapes = []
@@ -92,7 +92,7 @@ def hinges(n: int = 60, seed: int = 0) -> ShapeSet:
 
     Points 0 to 5 are on the bar that is 60 long, and 6 to 11 on the one that is 45 long.
     """
-    angle = np.random.default_rng(seed).uniform(0.1, 2.4, n)
+    angle = np.random.default_rng(seed).uniform(-2, 2, n)
     along, across = np.array([0, 0.5, 1, 1, 0.5, 0]), np.repeat([5j, -5j], 3)
     fixed, arm = -15 - 45 * along + across, 15 + 30 * along - across
     shapes = [np.concatenate([fixed, arm * np.exp(1j * turn)]) for turn in angle]

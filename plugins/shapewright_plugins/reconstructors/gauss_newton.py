@@ -14,7 +14,7 @@ from .classical_mds import principal_axes, rough_scaling
 from .stress import WeightedFit
 
 MEMORY = 8  # secant corrections that are kept
-RIDGE = 1e-3  # share of a point's stiffness that is added in every direction, for flat shapes
+RIDGE = 0.1  # share of a point's stiffness added in every direction, as shapes bend from the mean
 SUFFICIENT = 1e-4  # share of the promised gain that a step must deliver
 ROUNDING = 1e-14  # of the stress, as a share of the RMS misfit
 
@@ -48,15 +48,13 @@ class GaussNewton(WeightedFit):
     def requires(self) -> frozenset[str]:
         return frozenset({"chord lengths"})
 
-    def reconstruct(self, features: Array, space: sw.ShapeSpace) -> Array:
+    def fit(self, features: Array, like: Array, space: sw.ShapeSpace) -> Array:
         plan, masses = self._plan(space), np.array(space.context.weights)
-        lengths = np.maximum(features, 0, order="C", dtype=float)
-        lengths /= space.unit
-        points = rough_scaling(lengths, plan.axes, plan.probes, masses)
+        points = rough_scaling(like / space.unit, plan.axes, plan.probes, masses)
         n, _, p = points.shape
         _descend(
             points.reshape(n, -1),
-            lengths,
+            np.divide(features, space.unit, order="C", dtype=float),
             plan.weights,
             masses if "scale" in space.representation.ignores else masses[:0],
             plan.inverse,

@@ -1,5 +1,6 @@
 """The chord paper's weighted fit, for any representation and by any optimiser."""
 
+from abc import abstractmethod
 from functools import partial
 
 import attrs
@@ -9,17 +10,19 @@ import shapewright as sw
 from shapewright import Array
 
 from ..optimisers import LBFGS
-from .classical_mds import principal_axes, rough_scaling
+from .classical_mds import ClassicalMDS, principal_axes, rough_scaling
 
 # An optimiser that stops on small gains in the value leaves the points right to only about the
 # square root of its tolerance. A second, magnified search makes them fit to be differenced.
 ZOOMS = (1.0, 1e-4)
+STRAINED = 0.02  # RMS misfit, in radii, past which chords may well have several minima
 
 
 @attrs.frozen
 class WeightedFit(sw.Reconstructor):
     """Minimises the stress Σ wᵢ (Rᵢ(x) − Rᵢ₀)², with wᵢ = 1 / max(σᵢ, floor) times the feature's
-    weight in the model. A chord below zero counts as zero.
+    weight in the model. A chord below zero counts as zero, and chords that fit badly get a second
+    search, from classical scaling.
 
     floor: a share of the mean RMS radius or, unless `relative`, a length in the features' unit,
         as in the paper.
@@ -34,6 +37,24 @@ class WeightedFit(sw.Reconstructor):
         weights = space.weights / np.maximum(space.spread, floor)
         return np.asarray(weights / weights.sum())
 
+    @abstractmethod
+    def fit(self, features: Array, like: Array, space: sw.ShapeSpace) -> Array:
+        """Descend to the nearest minimum from points whose features are roughly `like`."""
+
+    def reconstruct(self, features: Array, space: sw.ShapeSpace) -> Array:
+        if "chord lengths" not in space.representation.provides:
+            return self.fit(features, features, space)
+        lengths, weights = features.clip(0), self.weights(space)
+        points = self.fit(lengths, lengths, space)
+        stress = np.square(space.encode(points) - lengths) @ weights
+        rows = np.flatnonzero(stress > (STRAINED * space.unit) ** 2)
+        if rows.size:
+            scaled = ClassicalMDS().reconstruct(lengths[rows], space)
+            others = self.fit(lengths[rows], space.encode(scaled), space)
+            lower = np.square(space.encode(others) - lengths[rows]) @ weights < stress[rows]
+            points[rows[lower]] = others[lower]
+        return points
+
 
 @attrs.frozen
 class Stress(WeightedFit):
@@ -45,13 +66,12 @@ class Stress(WeightedFit):
     def driven_by(self, optimiser: sw.Optimiser) -> sw.Reconstructor:
         return attrs.evolve(self, optimiser=optimiser)
 
-    def reconstruct(self, features: Array, space: sw.ShapeSpace) -> Array:
+    def fit(self, features: Array, like: Array, space: sw.ShapeSpace) -> Array:
         representation, context = space.representation, space.context
         if "chord lengths" in representation.provides:
-            features = features.clip(0)
-            points = rough_scaling(features, *principal_axes(space), context.weights).mT
+            points = rough_scaling(like, *principal_axes(space), context.weights).mT
         elif "decoding" in representation.provides:
-            points = representation.decode(features, context)
+            points = representation.decode(like, context)
         else:
             points = np.tile(space.template, (len(features), 1, 1))
         weights = self.weights(space)
