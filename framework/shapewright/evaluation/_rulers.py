@@ -166,10 +166,10 @@ def _turns(moments: Array) -> Array:
 
 def _mean_square_gap(points: Array, lines: Array, closed: bool) -> Array:
     lines = np.concatenate([lines, lines[:, :1]], axis=1) if closed else lines
-    squares = np.full(points.shape[:2], np.inf, np.float32)
+    squares = np.full((2, *points.shape[:2]), np.inf, np.float32)
     points, lines = (np.array(a.swapaxes(1, 2), np.float32, order="C") for a in (points, lines))
     _least_square_gaps(points, lines, squares)
-    return np.asarray(squares.mean(axis=1, dtype=float))
+    return np.asarray(squares.min(axis=0).mean(axis=1, dtype=float))
 
 
 @kernel
@@ -205,19 +205,21 @@ def _add_up(
 @kernel
 def _least_square_gaps(points: Array, lines: Array, squares: Array) -> None:
     """Every point meets every edge. With the points innermost, in single precision, this runs in
-    vector instructions, and beats a search tree at these sizes.
+    vector instructions. The least so far passes to and fro between the two `squares`, since a
+    store on a condition is several times slower.
     """
     zero, one, tiny = np.float32(0), np.float32(1), np.float32(1e-30)
     for s in range(len(points)):
-        xs, ys, best = points[s, 0], points[s, 1], squares[s]
+        xs, ys = points[s, 0], points[s, 1]
         for e in range(lines.shape[2] - 1):
             x, y = lines[s, 0, e], lines[s, 1, e]
             dx, dy = lines[s, 0, e + 1] - x, lines[s, 1, e + 1] - y
             inverse = one / (dx * dx + dy * dy + tiny)
-            for j in range(len(best)):
+            before, after = squares[e % 2, s], squares[1 - e % 2, s]
+            for j in range(len(xs)):
                 u, v = xs[j] - x, ys[j] - y
                 t = (u * dx + v * dy) * inverse
                 t = t if t > zero else zero
                 t = t if t < one else one
                 square = (u - t * dx) * (u - t * dx) + (v - t * dy) * (v - t * dy)
-                best[j] = square if square < best[j] else best[j]
+                after[j] = min(square, before[j])
