@@ -6,7 +6,7 @@ from typing import Annotated
 import attrs
 import typer
 
-from .._config import read_config
+from .._config import configured_model
 from .._model import ShapeModel
 
 Name = Annotated[str | None, typer.Option(help="A name from `shapewright plugins`.")]
@@ -35,5 +35,4 @@ class Choices:
         given = {name: value for name, value in attrs.asdict(self).items() if value is not None}
         if self.n_modes is not None and self.n_modes.is_integer():
             given["n_modes"] = int(self.n_modes)
-        filed = read_config(given.pop("config")) if self.config else {}
-        return ShapeModel().set_params(**filed | given)
+        return configured_model(given.pop("config", None), **given)

@@ -1,1 +1,6 @@
-__all__: list[str] = []
+"""Several methods on one set, side by side."""
+
+from .comparison import Comparison
+from .running import compare
+
+__all__ = ["Comparison", "compare"]
