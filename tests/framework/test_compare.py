@@ -91,6 +91,8 @@ def test_a_dask_cluster_does_the_work_unchanged():
         distributed.LocalCluster(
             n_workers=1,
             threads_per_worker=2,
+            processes=False,
+            protocol="tcp",
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             **local,
         ) as cluster,

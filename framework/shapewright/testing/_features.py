@@ -32,7 +32,7 @@ def check_representation(representation: Any, shapes: Any = None) -> None:
         chosen, shapes = chosen.of_points, None
     shapes = _landmarks(shapes)
     points = np.array(shapes.to_array())
-    weights = laws.rng.uniform(1, 2, points.shape[1])
+    weights = laws.rng.uniform(1, 2, points.shape[1:2])
     context = laws.call(chosen.context_for, points, weights / weights.sum(), shapes[0].parts)
     plain = all(isinstance(a, np.ndarray) and a.dtype != object for a in context.state.values())
     laws.require(plain, "saving: `learn` returns only arrays of numbers or text")
