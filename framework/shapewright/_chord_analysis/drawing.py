@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from .._shape import part_slices
 
 if TYPE_CHECKING:
-    from .invariants import Invariants
+    from .invariants import Invariant, Invariants
 
 MOST_CHORDS = 300  # more would be a solid patch
 MOST_NUMBERED = 40  # points
@@ -40,7 +40,11 @@ def draw(found: "Invariants", ax: Axes | None, combinations: int) -> Axes:
     label = f"Invariant chords: {count:,}" + f" ({MOST_CHORDS} shown)" * (count > MOST_CHORDS)
     chords = [mean[list(one.chords[0])] for one in found.chords[:MOST_CHORDS]]
     ax.add_collection(LineCollection(chords, linewidths=2 if count < 20 else 0.6, label=label))
-    for colour, one in enumerate(found.combinations[:combinations], 1):
+    shown: list[Invariant] = []
+    for one in found.combinations:
+        if len(shown) < combinations and not any({*one.chords} & {*s.chords} for s in shown):
+            shown.append(one)
+    for colour, one in enumerate(shown, 1):
         pair = [mean[list(chord)] for chord in one.chords]
         dashes = ["solid" if sign > 0 else "dashed" for sign in one.signs]
         ax.add_collection(

@@ -45,7 +45,7 @@ class Invariants:
 
     chords: those whose standard deviation is within `tolerance` of their length.
     combinations: sums and differences of two chords that each vary, but together keep within
-        `tolerance` of the shorter. No chord is used twice.
+        `tolerance` of the shorter. One that follows from steadier ones is left out.
 
     Both list the steadiest first. Each entry has `chords`, `signs`, `mean` and `deviation`.
     """
@@ -97,7 +97,7 @@ class Invariants:
         return pd.DataFrame(rows, columns=["invariant", "mean", "deviation"])
 
     def plot(self, ax: "Axes | None" = None, combinations: int = 3) -> "Axes":
-        """Draw the invariant chords and the first few combinations on the mean shape."""
+        """Draw the invariant chords and a few combinations that share none, on the mean shape."""
         from .drawing import draw
 
         return draw(self, ax, combinations)
@@ -146,7 +146,7 @@ def invariants(model: ShapeModel, tolerance: float = 0.01) -> Invariants:
 
 
 def _steady_pairs(lengths: Array, ends: Array, tolerance: float) -> tuple[Invariant, ...]:
-    """Pair off chords (n, m). Only signs are chosen: a fitted ratio would let chance in."""
+    """Link up chords (n, m). Only signs are chosen: a fitted ratio would let chance in."""
     means = lengths.mean(axis=0)
     centred = lengths - means
     covariance = centred.T @ centred / (len(lengths) - 1)
@@ -159,10 +159,10 @@ def _steady_pairs(lengths: Array, ends: Array, tolerance: float) -> tuple[Invari
     )
     order = np.argsort((left / least).round(12), kind="stable")
     order = order[(left <= allowed)[order]]
-    found, used = [], set[int]()
+    found, groups = [], np.arange(len(means))
     for pair in zip(first[order].tolist(), second[order].tolist(), strict=True):
-        if used.isdisjoint(pair):
-            used.update(pair)
+        if groups[pair[0]] != groups[pair[1]]:
+            groups[groups == groups[pair[1]]] = groups[pair[0]]
             a, b = sorted(pair, key=lambda chord: -round(means[chord] / means[pair[0]], 9))
             sign = -1 if covariance[a, b] > 0 else 1
             total = lengths[:, a] + sign * lengths[:, b]
