@@ -14,6 +14,7 @@ from ._errors import InputError, listing
 from ._method import Method
 from ._shape_set import ShapeSet
 from ._space import ShapeSpace
+from ._statistics.inspection import Inspector
 from ._statistics.left_out import Detail
 from ._statistics.missing import completed, learn_examples, teachers
 from ._statistics.posterior import present
@@ -70,6 +71,11 @@ class FittedModel:
     def scores(self) -> Array:
         """(n, k): the scores of the training shapes."""
         return read_only(self.space.scores(self.correspondence.same_handed))
+
+    @cached_property
+    def inspector(self) -> Inspector:
+        """What ordinary shapes are like, worked out from the training shapes on first use."""
+        return Inspector.of(self)
 
     @cached_property
     def _detail(self) -> Detail:

@@ -1,6 +1,7 @@
 """The estimator: options in, a FittedModel held, and a few verbs."""
 
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import _saving
 from ._arrays import Array
 from ._correspondence import Correspondence
+from ._covariates import covariates_for
 from ._errors import InputError, ShapewrightError, StrategyError, suggestion
 from ._fitted import FittedModel
 from ._method import ROLES, Method
@@ -16,6 +18,12 @@ from ._output import PathLike
 from ._sampling import draw_scores
 from ._shape_set import as_shape_set
 from ._space import check_mode_count
+from ._statistics.inspection import Inspection, score_frame, sizes_of
+from ._statistics.posterior import Posterior, posterior_given
+from ._statistics.regression import Regression
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class NotFittedError(ShapewrightError, AttributeError):
@@ -85,6 +93,59 @@ class ShapeModel:
             raise InputError(f"Ask for at least one shape, not {n}.")
         return self.inverse_transform(draw_scores(self.fitted_, n, seed, mixture))
 
+    def scores(self, shapes: Any = None) -> "pd.DataFrame":
+        """Return the scores of any shapes, or of the training shapes, indexed by ID."""
+        if shapes is None:
+            return score_frame(self.ids_, self.scores_)
+        shapes = as_shape_set(shapes, self.fitted_.kind)
+        return score_frame(shapes.ids, self.transform(shapes))
+
+    def inspect(self, shapes: Any = None) -> Inspection:
+        """Say how ordinary each new shape is, and where it departs.
+
+        With no shapes, judge each training shape by a model of the others.
+        """
+        if shapes is None:
+            return self.fitted_.inspector.training
+        shapes = as_shape_set(shapes, self.fitted_.kind)
+        found = self.match(shapes)
+        return self.fitted_.inspector.inspect(found, shapes.ids, sizes_of(found, shapes.unscaled))
+
+    def nearest_plausible(self, shapes: Any, level: float = 0.95) -> Array:
+        """Return the model's nearest shapes (n, p, d), in the given shapes' own coordinates, that
+        lie no further from the mean than the share `level` of ordinary shapes do.
+        """
+        return self.fitted_.inspector.nearest_plausible(self.match(shapes), level)
+
+    def posterior(
+        self, points: ArrayLike | Mapping[int, ArrayLike], noise: float | None = None
+    ) -> Posterior:
+        """Return the likeliest shape, and what stays uncertain, given some points in any pose.
+
+        points: (p, d) with NaN where unknown, or {index: (x, y), ...}.
+        noise: the standard deviation of a given coordinate, in its own unit; by default, the
+            model's error on shapes left out.
+        """
+        return posterior_given(self.fitted_, points, noise)
+
+    def regress(
+        self, formula: str, covariates: Any = None, permutations: int = 999, seed: int | None = 0
+    ) -> Regression:
+        """Fit and test a linear model of the training shapes, such as "log(size) + sex * site".
+
+        covariates: a file or a DataFrame, joined by ID, or a dictionary of columns in the shapes'
+            order. They add to those of the training set, which a saved model does not keep.
+        A formula can run any Python, so do not take one from a stranger.
+        """
+        columns = covariates_for(self.fitted_, covariates)
+        return Regression.of(self.fitted_, formula, columns, permutations, seed)
+
+    def report(self, path: PathLike, covariates: Any = None) -> None:
+        """Write a web page about the model, as one file that opens offline."""
+        from ._report import write_report
+
+        write_report(self, path, covariates_for(self.fitted_, covariates))
+
     def save(self, path: PathLike) -> None:
         """Write the model as arrays and a JSON header. An earlier file is replaced whole."""
         _saving.save(self, path)
@@ -126,8 +187,7 @@ class ShapeModel:
     @property
     def sizes_(self) -> Array:
         """(n,): the RMS radius of each training shape, NaN where it has no scale."""
-        unscaled, sizes = self.fitted_.unscaled, self.fitted_.correspondence.sizes
-        return sizes if unscaled is None else np.where(unscaled, np.nan, sizes)
+        return sizes_of(self.fitted_.correspondence, self.fitted_.unscaled)
 
     @property
     def correspondence_(self) -> Array:
@@ -159,6 +219,11 @@ class ShapeModel:
             f"<{text}: {self.fitted_.method.name} of {len(self.ids_)} shapes, "
             f"{len(self.mean_)} points, {self.n_modes_} modes explaining {share:.1%}>"
         )
+
+    def _repr_html_(self) -> str | None:
+        from ._report.notebook import model_html
+
+        return model_html(self) if self.__sklearn_is_fitted__() else None
 
     # What scikit-learn asks of an estimator.
 

@@ -1,53 +1,85 @@
-"""The tables that `fit` writes."""
+"""The files that `fit` writes, and what it says."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ._arrays import Array
+from ._errors import listing
+from ._files import write, write_table
 from ._model import ShapeModel
 from ._shape_set import ShapeSet
+from ._statistics.findings import findings
+from ._statistics.inspection import Inspection
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def score_table(ids: Sequence[str], sizes: Array, scores: Array) -> "pd.DataFrame":
-    import pandas as pd
-
-    columns = {f"PC{k + 1}": column for k, column in enumerate(scores.T)}
-    return pd.DataFrame({"shape": ids, "size": sizes, **columns})
+REPORT = "report.html"
+LISTED = 5  # shapes of each sort, in the summary
 
 
-def long_table(ids: Sequence[str], points: Array) -> "pd.DataFrame":
-    import pandas as pd
-
-    n, p, d = points.shape
-    columns = dict(zip("xyz", points.reshape(-1, d).T, strict=False))
-    return pd.DataFrame({"shape": np.repeat(ids, p), "point": np.tile(np.arange(p), n), **columns})
+def score_table(seen: Inspection, covariates: Mapping[str, Array]) -> "pd.DataFrame":
+    """Return shape, size, the scores, the verdict, and then the covariates."""
+    table = seen.to_frame().reset_index()
+    for name, column in covariates.items():
+        table[f"{name} (covariate)" if name in table else name] = column
+    return table
 
 
 def write_results(model: ShapeModel, shapes: ShapeSet, folder: Path, report: bool) -> None:
-    import pandas as pd
-
+    """Write into `folder`, a stage that `staged_folder` made inside the output folder."""
     values, shares = model.eigenvalues_, model.explained_variance_ratio_
-    modes = pd.DataFrame(
-        {"mode": np.arange(len(values)) + 1, "eigenvalue": values, "share": shares}
+    modes = {"mode": np.arange(len(values)) + 1, "eigenvalue": values, "share": shares}
+    write_table(modes, folder / "modes.csv")
+    write_table(score_table(model.inspect(), shapes.covariates), folder / "scores.csv")
+    write(
+        ShapeSet.from_arrays(model.correspondence_, ids=model.ids_), folder / "correspondence.csv"
     )
-    modes.to_csv(folder / "modes.csv", index=False)
-    score_table(shapes.ids, model.sizes_, model.scores_).to_csv(folder / "scores.csv", index=False)
-    long_table(shapes.ids, model.correspondence_).to_csv(folder / "correspondence.csv", index=False)
+    if report:
+        model.report(folder / REPORT)
+    elif (earlier := folder.parent / REPORT).exists():
+        logging.getLogger("shapewright").warning(
+            f"Note: {earlier} is from an earlier run, and does not describe this model. "
+            "Delete it, or fit again without --no-report."
+        )
 
 
 def summary(model: ShapeModel, shapes: ShapeSet) -> str:
     """Say in a few lines what was learnt, and what needs a look."""
     share = model.explained_variance_ratio_[: model.n_modes_].sum()
+    modes = (
+        "1 mode that explains" if model.n_modes_ == 1 else f"{model.n_modes_} modes that explain"
+    )
     lines = [
         f"{model.fitted_.method.name}: {len(shapes)} shapes, {len(model.mean_)} points, "
-        f"{model.n_modes_} modes that explain {share:.1%} of the variance."
+        f"{modes} {share:.1%} of the variance."
     ]
     if not model.converged_:
         lines.append("The search stopped before it converged.")
+    for title, _, rows in findings(model.fitted_):
+        named = [
+            repr(model.ids_[i]) + (f" ({rows[i]})" if rows[i] else "") for i in list(rows)[:LISTED]
+        ]
+        rest = f" and {len(rows) - LISTED} more" if len(rows) > LISTED else ""
+        lines.append(f"{title}: {', '.join(named)}{rest}.")
+    return "\n".join(lines)
+
+
+def verdict(seen: Inspection) -> str:
+    """Say which of some new shapes need a look."""
+    found, ids = seen.correspondence, np.array(seen.ids)
+    if np.isnan(seen.p).all():
+        lines = ["The model has too few shapes to say what is ordinary, so p is blank."]
+    else:
+        lines = [
+            f"{np.sum(seen.p < 0.05)} of {len(ids)} shapes have p under 0.05, as one ordinary "
+            "shape in 20 would."
+        ]
+    estimated = np.zeros(len(ids), bool) if found.estimated is None else found.estimated.any(axis=1)
+    sorts = {"Outliers": seen.outlier, "Mirrored": found.mirrored, "Estimated landmarks": estimated}
+    lines += [f"{title}: {listing(ids[rows])}." for title, rows in sorts.items() if rows.any()]
     return "\n".join(lines)

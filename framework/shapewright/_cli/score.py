@@ -1,16 +1,34 @@
-from .._output import staged_file
-from .._results import score_table
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .._files import write, write_table
+from .._results import score_table, verdict
 from .._saving import load
+from .._shape_set import ShapeSet
 from .inputs import Inputs, ModelFile, OutputFile
 from .terminal import say, showing_progress
 
 
-def score(model: ModelFile, inputs: Inputs, output: OutputFile) -> None:
-    """Give new shapes their scores under a saved model."""
-    with showing_progress(), staged_file(output) as stage:
+def score(
+    model: ModelFile,
+    inputs: Inputs,
+    output: OutputFile,
+    plausible: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the nearest plausible shape to each."),
+    ] = None,
+) -> None:
+    """Give new shapes their scores, a p-value for being ordinary, and where they depart."""
+    with showing_progress():
         loaded = load(model)
         shapes = inputs.read(loaded.fitted_.kind)
-        found = loaded.match(shapes)
-        scores = loaded.fitted_.space.scores(found.same_handed)
-        score_table(shapes.ids, found.sizes, scores).to_csv(stage, index=False)
-    say(f"Wrote the scores of {len(shapes)} shapes to {output}")
+        seen = loaded.inspect(shapes)
+        if plausible:
+            points = loaded.fitted_.inspector.nearest_plausible(seen.correspondence, 0.95)
+            parts, y = seen.correspondence.parts, shapes.y or loaded.fitted_.y
+            write(ShapeSet.from_arrays(points, ids=shapes.ids, parts=parts, y=y), plausible)
+        write_table(score_table(seen, shapes.covariates), output)
+    say(verdict(seen))
+    say(f"Wrote {output}" + (f" and {plausible}" if plausible else ""))

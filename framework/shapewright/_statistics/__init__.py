@@ -1,1 +1,7 @@
-__all__: list[str] = []
+"""What a fitted model can answer. ShapeModel's verbs lead here."""
+
+from .inspection import Inspection
+from .posterior import Posterior
+from .regression import Regression
+
+__all__ = ["Inspection", "Posterior", "Regression"]

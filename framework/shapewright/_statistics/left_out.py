@@ -11,14 +11,16 @@ from .._shape import Part
 from .._space import ShapeSpace
 from ..runtime import one_blas_thread
 
-MOST_DETAIL = 48  # modes
+MOST_DETAIL = 32  # modes
 LEAST_NOISE = 1e-5  # of the RMS radius; it keeps the system solvable where a model fits exactly
 SINGLY = 64  # shapes are left out one at a time; more are left out in folds
 
 
-def whole_space(points: Array, weights: Array, method: Method | None = None) -> ShapeSpace:
+def whole_space(
+    points: Array, weights: Array, parts: tuple[Part, ...] = (), method: Method | None = None
+) -> ShapeSpace:
     """Return the model with every mode; by default, that of the Procrustes coordinates."""
-    parts = (Part(len(weights), "landmarks"),)
+    parts = parts or (Part(len(weights), "landmarks"),)
     return ShapeSpace.learn(points, weights, parts, method or Method.choose("landmarks"), 1.0)
 
 
@@ -37,26 +39,27 @@ class LeftOut(NamedTuple):
 
 
 @one_blas_thread()
-def leave_out(scores: Array, count: int) -> LeftOut:
-    """Judge each shape by the leading `count` modes of the others.
+def leave_out(scores: Array, *counts: int) -> list[LeftOut]:
+    """Judge each shape by the leading modes of the others, for each count of modes.
 
     `scores` (n, r) are on every mode of the whole set, so they hold all that the features do, and
     a fold only takes its own rows out of an r × r matrix.
     """
     n, r = scores.shape
-    within, residuals = np.zeros(n), np.array(scores)
+    results = [LeftOut(np.zeros(n), np.array(scores)) for _ in counts]
     if n < 3 or not r:
-        return LeftOut(within, residuals)
+        return results
     scatter, total = scores.T @ scores, scores.sum(axis=0)
     for rows in folds(n, n if n <= SINGLY else int(np.clip(6000 // n, 4, 20))):
         own, m = scores[rows], n - len(rows)
         mean = (total - own.sum(axis=0)) / m
         values, vectors = np.linalg.eigh(scatter - own.T @ own - m * np.outer(mean, mean))
-        kept = np.flatnonzero(values > 1e-12 * scatter[0, 0])[::-1][:count]
-        b = (own - mean) @ vectors[:, kept]
-        within[rows] = np.sqrt(np.square(b) @ ((m - 1) / values[kept]))
-        residuals[rows] = own - mean - b @ vectors[:, kept].T
-    return LeftOut(within, residuals)
+        for count, (within, residuals) in zip(counts, results, strict=True):
+            kept = np.flatnonzero(values > 1e-12 * scatter[0, 0])[::-1][:count]
+            b = (own - mean) @ vectors[:, kept]
+            within[rows] = np.sqrt(np.square(b) @ ((m - 1) / values[kept]))
+            residuals[rows] = own - mean - b @ vectors[:, kept].T
+    return results
 
 
 def detail_count(whole: ShapeSpace, n: int) -> int:
@@ -79,14 +82,12 @@ class Detail:
         n, p, _ = points.shape
         whole = whole_space(points, np.full(p, 1 / p))
         count = detail_count(whole, n)
-        return cls(whole.truncated(count), noise_about(whole, points, count))
+        [(_, residuals)] = leave_out(whole.scores(points), count)
+        noise = noise_of(np.linalg.norm(residuals, axis=1), points, count)
+        return cls(whole.truncated(count), noise)
 
 
-def noise_about(whole: ShapeSpace, points: Array, count: int) -> float:
-    """Return the standard deviation of a coordinate of a left-out shape about `count` modes,
-    as a share of the RMS radius.
-    """
-    squares = np.square(leave_out(whole.scores(points), count).residuals).sum(axis=1)
+def noise_of(residuals: Array, points: Array, count: int) -> float:
+    """Turn the RMS distances (n,) of shapes from `count` modes into the noise of a coordinate."""
     _, p, d = points.shape
-    variance = np.median(squares) * p / max(p * d - count, 1)
-    return max(float(np.sqrt(variance)) / whole.unit, LEAST_NOISE)
+    return max(float(np.median(residuals) * np.sqrt(p / max(p * d - count, 1))), LEAST_NOISE)

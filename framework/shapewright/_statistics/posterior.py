@@ -1,6 +1,8 @@
 """The likeliest whole shape given some of its points, and what stays uncertain."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -10,6 +12,9 @@ from .._arrays import Array
 from .._errors import InputError
 from .._evidence import Instance, fit_evidence
 from .._space import ShapeSpace
+
+if TYPE_CHECKING:
+    from .._fitted import FittedModel
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -87,6 +92,34 @@ class Posterior:
             f"<Posterior: {present(self.given).sum()} of {len(self.given)} points given, "
             f"{left:.1%} of the variance left>"
         )
+
+
+def posterior_given(fitted: "FittedModel", points: Any, noise: float | None) -> Posterior:
+    """Check what a user gave, and condition the model on it."""
+    space = fitted.space
+    p, d = space.mean_shape.shape
+    given: Array = np.full((p, d), np.nan)
+    try:
+        if isinstance(points, Mapping):
+            given[list(points)] = np.reshape(list(points.values()), (len(points), d))
+        else:
+            given = np.array(points, float)
+    except (TypeError, ValueError, IndexError):
+        given = np.empty(0)
+    if given.shape != (p, d) or np.isinf(given).any():
+        raise InputError(
+            f"Give an array of shape ({p}, {d}) with NaN for the unknown points, or a dictionary "
+            f"from indices below {p} to points of {d} coordinates."
+        )
+    if len(np.unique(given[present(given)], axis=0)) < d:
+        raise InputError(f"It takes at least {d} distinct points to fix the pose. Give more.")
+    if noise is None:
+        free = "scale" in space.representation.ignores
+        radius = geometry.sizes(posed_on(space.mean_shape[None], given, free))[0]
+        noise = fitted.inspector.noise * radius
+    if not 0 < noise < np.inf:
+        raise InputError(f"The noise must be a length above zero, not {noise!r}.")
+    return Posterior.of(space, given, float(noise))
 
 
 def present(points: Array) -> Array:
