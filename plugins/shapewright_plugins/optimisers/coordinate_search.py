@@ -5,7 +5,7 @@ import shapewright as sw
 from shapewright import Array
 
 FIRST = 0.1  # length of the first steps
-SMALLEST = 1e-10  # a step below which nothing more can be gained
+PATIENCE = 3  # small gains in a row that end the search
 REACH = 4.0  # most that a step grows or shrinks in a sweep
 
 
@@ -16,12 +16,12 @@ class CoordinateSearch(sw.Optimiser):
     Each variable tries a step of its own either way, then the lowest point of the parabola
     through the three values. After each sweep it carries on in the direction of the last two
     while that helps, as in Hooke and Jeeves's search. It stops after `iterations` sweeps, or when
-    no step changes the value by more than `tolerance` of it.
+    sweeps gain less than `tolerance` of the value.
     """
 
     name = "coordinate-search"
     iterations: int = sw.option(200)
-    tolerance: float = sw.option(1e-9)
+    tolerance: float = sw.option(1e-5)
 
     def minimise(self, objective: sw.Objective, start: Array) -> sw.Minimum:
         def single(x: Array, rows: Array) -> tuple[Array, Array]:
@@ -35,7 +35,7 @@ class CoordinateSearch(sw.Optimiser):
         rows: Array = np.arange(len(x))
         value = np.array(objectives(x.copy(), rows)[0], float)
         steps, earlier = np.full(x.shape, FIRST), x.copy()
-        sweeps = np.zeros(len(x), int)
+        sweeps, idle = np.zeros((2, len(x)), int)
 
         def attempt(rows: Array, trial: Array) -> Array:
             """Keep each trial that is the best yet, and return the values of all."""
@@ -46,7 +46,7 @@ class CoordinateSearch(sw.Optimiser):
 
         while rows.size and sweeps.max() < self.iterations:
             sweeps[rows] += 1
-            before, relief = x[rows], np.zeros(len(rows))
+            before, old_value = x[rows], value[rows]
             for variable in range(x.shape[1]):
                 origin, level, step = x[rows], value[rows], steps[rows, variable]
                 move = np.zeros(origin.shape)
@@ -57,15 +57,15 @@ class CoordinateSearch(sw.Optimiser):
                 attempt(rows, origin + np.nan_to_num(vertex.clip(-REACH, REACH))[:, None] * move)
                 moved = np.abs(x[rows, variable] - origin[:, variable])
                 steps[rows, variable] = np.maximum(moved, step / REACH)
-                relief = np.maximum(relief, np.maximum(up, down) - value[rows])
             onward, stride = rows, (x[rows] - earlier[rows]) / 2
             while onward.size:
                 level = value[onward]
                 gained = attempt(onward, x[onward] + stride) < level
                 onward, stride = onward[gained], 2 * stride[gained]
             earlier[rows] = before
-            flat = relief <= self.tolerance * np.abs(value[rows])
-            rows = rows[~flat & (steps[rows].max(axis=1, initial=0) > SMALLEST)]
+            gained = old_value - value[rows] > self.tolerance * np.abs(value[rows])
+            idle[rows] = np.where(gained, 0, idle[rows] + 1)
+            rows = rows[idle[rows] < PATIENCE]
         return [
             sw.Minimum(x[row], float(value[row]), int(sweeps[row]), row not in rows)
             for row in range(len(x))
