@@ -99,3 +99,19 @@ def misses(found, truth, closed):
     index = np.abs(truth[:, ::8, None] @ [1, 1j] - found[:, None] @ [1, 1j]).argmin(axis=2)
     phases = np.exp((1 + closed) * np.pi * 1j * index / found.shape[1])
     return np.abs(np.angle(phases / phases.mean(axis=0))).mean(axis=1) / ((1 + closed) * np.pi)
+
+
+def posed(points, rng):
+    z = (points @ [1, 1j]) * rng.uniform(0.2, 5) * np.exp(7j * rng.random()) + 500 * rng.random()
+    return np.column_stack([z.real, z.imag])
+
+
+def relisted(points, rng, closed):
+    return np.roll(points[:: rng.choice([1, -1])], rng.integers(len(points)) * closed, axis=0)
+
+
+def disguised(shapes, seed):
+    """The same outlines, renamed, moved, turned, resized, reversed and restarted."""
+    rng, closed = np.random.default_rng(seed), shapes.kind == "closed"
+    arrays = [relisted(posed(shape.points, rng), rng, closed) for shape in shapes]
+    return sw.ShapeSet.from_arrays(arrays, shapes.kind)

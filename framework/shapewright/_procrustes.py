@@ -4,9 +4,11 @@ Shapes are (n, p, d) and weights (p,) sum to 1. Sums over points are written as 
 (n, p·d) matrices, since numpy is slow along an axis of length two.
 """
 
+from functools import cache
+
 import numpy as np
 
-from ._arrays import Array
+from ._arrays import Array, read_only
 from .runtime import in_chunks
 
 CHUNK = 65_536  # numbers in a block of shapes that stays in the processor's cache
@@ -34,21 +36,25 @@ def _weights(points: Array, weights: Array | None) -> Array:
 
 def _by_axis(columns: Array, d: int) -> Array:
     """Spread columns (p, k) to (p·d, d·k), so that flat points times it sum each axis apart."""
-    spread = np.zeros((len(columns), d, d, columns.shape[1]))
-    for axis in range(d):
-        spread[:, axis, axis] = columns
+    spread = np.zeros((len(columns), d * d, columns.shape[1]))
+    spread[:, :: d + 1] = columns[:, None]
     return spread.reshape(len(columns) * d, -1)
+
+
+@cache
+def translations(p: int, d: int) -> Array:
+    """Return (d, p·d): the flat move of every point along each axis."""
+    return read_only(np.tile(np.eye(d), p))
 
 
 def centred(points: Array, weights: Array | None = None) -> tuple[Array, Array, Array]:
     """Return the shapes about their centroids, the centroids (n, d) and the RMS radii (n,)."""
     n, p, d = points.shape
-    weights = _weights(points, weights)
-    flat = points.reshape(n, -1)
-    centroids = flat @ _by_axis(weights[:, None], d)
-    moved = centroids @ _by_axis(np.ones((p, 1)), d).T
+    flat, spread = points.reshape(n, -1), _weights(points, weights).repeat(d)
+    centroids = flat @ (translations(p, d) * spread).T
+    moved = centroids @ translations(p, d)
     np.subtract(flat, moved, out=moved)
-    return moved.reshape(n, p, d), centroids, np.sqrt(np.square(moved) @ weights.repeat(d))
+    return moved.reshape(n, p, d), centroids, np.sqrt(np.square(moved) @ spread)
 
 
 def sizes(points: Array, weights: Array | None = None) -> Array:
@@ -146,8 +152,9 @@ def procrustes_distances(
     return np.asarray(np.sqrt(np.maximum(2 - 2 * np.stack(cosines, axis=1), 0)))
 
 
+@cache
 def rotation_generators(d: int) -> Array:
     """Return a basis (d(d − 1)/2, d, d) of the skew matrices: the small rotations."""
     first, second = np.triu_indices(d, 1)
     upper = np.eye(d)[first, :, None] * np.eye(d)[second, None, :]
-    return np.asarray(upper - upper.transpose(0, 2, 1))
+    return read_only(upper - upper.transpose(0, 2, 1))

@@ -13,6 +13,7 @@ from ._procrustes import (
     rotation_generators,
     sizes,
     superimpose,
+    translations,
     upside_down,
 )
 
@@ -28,5 +29,6 @@ __all__ = [
     "rotation_generators",
     "sizes",
     "superimpose",
+    "translations",
     "upside_down",
 ]

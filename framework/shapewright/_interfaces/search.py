@@ -21,12 +21,12 @@ class Guide(Strategy):
 
     @property
     def turns(self) -> bool:
-        """Whether the values are vectors that turn with the shape."""
+        """Whether the values are complex vectors that turn with the shape, not plain numbers."""
         return True
 
     @abstractmethod
     def along(self, points: Array, closed: bool, spacing: float) -> Array:
-        """Return complex values (n, m) at points (n, m) of outlines of RMS radius 1.
+        """Return values (n, m) at points (n, m) of outlines of RMS radius 1.
 
         The points are equally spaced, by the share `spacing` of the whole shape's length.
         """
@@ -42,8 +42,8 @@ class Start(Strategy):
     def warps(self, outlines: Array, template: Array, closed: bool) -> Array:
         """Return the place (n, m + 1) on each outline that matches each point of the template.
 
-        `template` (c, m + 1) and `outlines` (n, c, r·m + 1) are equally spaced, with r whole, and
-        have c complex channels: position first. They are already posed alike, with place 0 at
+        `template` (2, m + 1) and `outlines` (n, 2, r·m + 1) are equally spaced, with r whole, and
+        hold positions and unit tangents. They are already posed alike, with place 0 at
         the best rigid match. An open outline's warp must run from 0 to 1.
         """
 

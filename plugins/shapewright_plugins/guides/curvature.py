@@ -16,9 +16,9 @@ class Curvature(sw.Guide):
     """
 
     name = "curvature"
-    smoothing: float = sw.option(0.008)
-    weight: float = sw.option(0.3)
-    knee: float = sw.option(3.0)
+    smoothing: float = sw.option(0.003)
+    weight: float = sw.option(2.5)
+    knee: float = sw.option(60.0)
 
     @property
     def turns(self) -> bool:
@@ -27,4 +27,4 @@ class Curvature(sw.Guide):
     def along(self, points: Array, closed: bool, spacing: float) -> Array:
         tangents = Tangents(self.smoothing).along(points, closed, spacing)
         bend = (derivative(tangents, closed, 0) * tangents.conj()).imag / (2 * np.pi * spacing)
-        return np.asarray(self.weight * np.arcsinh(bend / self.knee), complex)
+        return np.asarray(self.weight * np.arcsinh(bend / self.knee))

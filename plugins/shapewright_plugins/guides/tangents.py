@@ -10,7 +10,7 @@ class Tangents(sw.Guide):
     """The unit tangent times `weight`, smoothed over the share `smoothing` of the length."""
 
     name = "tangents"
-    smoothing: float = sw.option(0.004)
+    smoothing: float = sw.option(0.003)
     weight: float = sw.option(1.0)
 
     def along(self, points: Array, closed: bool, spacing: float) -> Array:

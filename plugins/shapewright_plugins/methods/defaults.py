@@ -12,6 +12,6 @@ EQUALLY_SPACED = Curves(guides=(), start=ArcLength(), rounds=0)
 
 METHODS = [
     sw.Method("point-model", Landmarks(), Standard(), Variance(), LBFGS()),
-    sw.Method("elastic-mdl", Curves(), Invariant(), DescriptionLength(), LBFGS(tolerance=1e-4)),
+    sw.Method("elastic-mdl", Curves(), Invariant(), DescriptionLength(), LBFGS(tolerance=1e-3)),
     sw.Method("arc-length", EQUALLY_SPACED, Standard(), DescriptionLength(), LBFGS()),
 ]

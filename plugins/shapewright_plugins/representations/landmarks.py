@@ -78,7 +78,7 @@ class Landmarks(sw.Representation):
         stiffness = (flat @ (levers * weights).T).reshape(n, len(turns), len(turns))
         # The ridge is for collinear points in 3-D, which can spin freely.
         angles = np.linalg.solve(stiffness + 1e-14 * np.eye(len(turns)), torques[..., None])[..., 0]
-        shifts = np.tile(np.eye(d), p)
+        shifts = geometry.translations(p, d)
         rigid = np.hstack([gradient @ shifts.T, angles]) @ np.vstack(
             [shifts, swings.reshape(-1, p * d)]
         )

@@ -3,7 +3,9 @@ import numpy as np
 
 import shapewright as sw
 from shapewright import Array
-from shapewright.runtime import kernel
+from shapewright.runtime import in_chunks, kernel
+
+CHUNK = 24  # outlines for a thread at a time
 
 
 @attrs.frozen
@@ -11,12 +13,14 @@ class Elastic(sw.Start):
     """The best of all warps, by dynamic programming.
 
     It minimises ∫ |outline(γ) − template|² (1 + γ′)/2 + stiffness · (√γ′ − 1)² dt, with γ within
-    `reach` of the identity and γ′ at most `steepest`.
+    `reach` of the identity and γ′ at most `steepest`. Tangents count `tangents` times as much as
+    positions.
     """
 
     name = "elastic"
-    stiffness: float = sw.option(0.2, least=0)
-    reach: float = sw.option(0.3, most=1)
+    stiffness: float = sw.option(0.3, least=0)
+    tangents: float = sw.option(2.0, least=0)
+    reach: float = sw.option(0.25, most=1)
     steepest: int = sw.option(5, least=2)
 
     def warps(self, outlines: Array, template: Array, closed: bool) -> Array:
@@ -26,18 +30,28 @@ class Elastic(sw.Start):
         margin = m // 6 * closed
         rows = np.arange(-margin, m + margin + 1)
         columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half + 1) - 1
-        steps = np.arange(self.steepest * ratio + 1)
+        # Every gentle step, and ever fewer of the steep ones.
+        steep = np.geomspace(2 * ratio, self.steepest * ratio, self.steepest).round()
+        steps = np.union1d(np.arange(2 * ratio), steep).astype(np.int64)
+        weights = np.array([[1.0], [self.tangents]])
         paths = np.empty((len(outlines), len(rows)), np.int64)
-        _best_paths(
-            _middles(outlines).take(columns, axis=-1, mode="wrap" if closed else "clip"),
-            _middles(template).take(rows - 1, axis=-1, mode="wrap"),
-            ((1 + steps / ratio) / (2 * steps.clip(1))).astype(np.float32),
-            (self.stiffness * (np.sqrt(steps / ratio) - 1) ** 2).astype(np.float32),
-            ratio,
-            closed,
-            np.empty((2, len(rows), 2 * half + 1), np.float32),
-            paths,
-        )
+
+        def solve(some: slice) -> None:
+            _best_paths(
+                _middles(outlines[some] * weights).take(
+                    columns, -1, mode="wrap" if closed else "clip"
+                ),
+                _middles(template * weights).take(rows - 1, -1, mode="wrap"),
+                steps,
+                ((1 + steps / ratio) / (2 * steps.clip(1))).astype(np.float32),
+                (self.stiffness * (np.sqrt(steps / ratio) - 1) ** 2).astype(np.float32),
+                ratio,
+                closed,
+                np.empty((2, len(rows), 2 * half + 1), np.float32),
+                paths[some],
+            )
+
+        in_chunks(solve, len(outlines), CHUNK)
         warps = ((paths - half + rows * ratio) / fine)[:, margin : margin + m + 1]
         excess = warps[:, -1:] - warps[:, :1] - 1
         return np.maximum.accumulate(warps - excess * np.linspace(-0.5, 0.5, m + 1), axis=1)
@@ -53,6 +67,7 @@ def _middles(channels: Array) -> Array:
 def _best_paths(
     outlines: Array,
     template: Array,
+    steps: Array,
     lengths: Array,
     strains: Array,
     ratio: int,
@@ -82,10 +97,11 @@ def _best_paths(
             for j in range(1, width):
                 running += sums[j]
                 sums[j] = running
-            for step in range(min(len(lengths), width) if i else 0):
+            for k in range(len(steps) if i else 0):
+                step = steps[k]
                 low, high = max(step, 1), min(width + step - ratio, width)
                 before, here, ends = work[1, i - 1, low - step + ratio :], totals[low:], sums[low:]
-                length, strain = lengths[step], strains[step]
+                length, strain = lengths[k], strains[k]
                 for j in range(high - low):
                     total = before[j] + length * (ends[j] - sums[j]) + strain
                     here[j] = total if total < here[j] else here[j]
@@ -96,11 +112,12 @@ def _best_paths(
         for i in range(rows - 1, 0, -1):
             paths[s, i] = at
             best, came = np.inf, at
-            for step in range(len(lengths)):
+            for k in range(len(steps)):
+                step = steps[k]
                 low, j = at - max(step, 1), at - step + ratio
                 if low >= 0 and j < width:
                     gaps = work[0, i, at] - work[0, i, low]
-                    total = work[1, i - 1, j] + lengths[step] * gaps + strains[step]
+                    total = work[1, i - 1, j] + lengths[k] * gaps + strains[k]
                     if total < best:
                         best, came = total, j
             at = came

@@ -4,12 +4,14 @@ import numpy as np
 import shapewright as sw
 from shapewright import Array
 
-from ...guides import Tangents
+from ...guides import Curvature, Tangents
 from ...penalties import Stretch
 from ...starts import Elastic
 from ..landmarks import Landmarks
 from .matcher import Matched, Matcher
-from .placement import MARK
+from .template import MARK
+
+GUIDES = (Tangents(), Curvature(), Curvature(smoothing=0.015, weight=0.5, knee=1.5))
 
 
 @attrs.frozen
@@ -22,7 +24,8 @@ class Curves(sw.Representation):
     start: the warps that the search starts from.
     penalties: costs on the warps.
     spans: linear pieces in a warp.
-    search_points, n_points: points on an outline during the search, and in the model.
+    search_points, guide_points: where position and the guides are read during the search.
+    n_points: points on an outline in the model.
     blur: the search sees standard deviations divided by this, which coarsens the cost's cut-off.
     rounds: searches, between which the alignment is learnt again; 0 keeps the start.
     together: at most this many outlines are searched jointly. All are then matched to their model.
@@ -31,12 +34,13 @@ class Curves(sw.Representation):
 
     name = "curves"
     points: sw.Representation = sw.Representation.field(Landmarks())
-    guides: tuple[sw.Guide, ...] = sw.Guide.field((Tangents(),))
+    guides: tuple[sw.Guide, ...] = sw.Guide.field(GUIDES)
     placement: sw.Start = sw.Start.field(Elastic())
-    start: sw.Start = sw.Start.field(Elastic())
+    start: sw.Start = sw.Start.field(Elastic(stiffness=1.0, tangents=1.0, reach=0.2, steepest=4))
     penalties: tuple[sw.Penalty, ...] = sw.Penalty.field((Stretch(),))
     spans: int = sw.option(64, least=2, most=1024)
-    search_points: int = sw.option(256, least=8, most=4096)
+    search_points: int = sw.option(64, least=8, most=4096)
+    guide_points: int = sw.option(256, least=8, most=4096)
     n_points: int = sw.option(256, least=8, most=4096)
     blur: float = sw.option(33.0)
     rounds: int = sw.option(1, least=0)

@@ -8,15 +8,20 @@ import numpy as np
 from shapewright import Array
 
 from . import anchors
+from .averaging import averaged, learn_template
+from .mirrors import Hand
 from .objective import Problem
-from .placement import Placed, Template, place, warped
-from .tables import Tables
-from .template import hats, learn_template, with_mirror_images
-from .tracks import Outlines
-from .warps import Sampling, Warps, sampling
+from .placement import Placed, place, warped
+from .tables import Table
+from .template import Template
+from .terms import GuidesTerm, PointsTerm
+from .tracks import Outlines, real
+from .warps import Sampling, Warps, hats, sampling
 
 if TYPE_CHECKING:
     from .curves import Curves
+
+ENTRIES = 2  # in the tables, for each point at which guides are read
 
 
 @attrs.frozen(eq=False)
@@ -24,32 +29,30 @@ class Guess:
     """Gives any outline its handedness, direction, start and first warp.
 
     whole: the template of the uncut outlines.
-    mirror_limit: the cost against it above which a shape is tried in the mirror.
+    hand: how mirror images are told against it.
     cuts: where anchors cut the outlines, as `anchors.plan_cuts` gives it.
     template: that of the tracks after cutting.
     """
 
     curves: "Curves"
     whole: Template
-    mirror_limit: float
+    hand: Hand
     cuts: Array
     template: Template
 
     @classmethod
     def learn(cls, curves: "Curves", outlines: Outlines, mirror: bool) -> tuple[Self, Placed]:
-        whole, placed, limit = learn_template(outlines, curves.placement, mirror)
+        whole, placed, hand = learn_template(outlines, curves.placement, mirror)
         cuts, template = anchors.plan_cuts(placed.outlines), whole
         if outlines.anchors.size:
             cut = anchors.cut(placed.outlines, cuts)
             template, placed, _ = learn_template(cut, curves.placement, mirror=False)
-        guess = cls(curves, whole, limit, cuts, template)
+        guess = cls(curves, whole, hand, cuts, averaged(placed, template))
         return guess, guess._started(placed)
 
     def __call__(self, outlines: Outlines) -> Placed:
         how = self.curves.placement
-        placed = with_mirror_images(
-            place(outlines, self.whole, how), self.whole, how, self.mirror_limit
-        )
+        placed = self.hand.corrected(place(outlines, self.whole, how), self.whole, how)
         if outlines.anchors.size:
             placed = place(anchors.cut(placed.outlines, self.cuts), self.template, how)
         return self._started(placed)
@@ -73,11 +76,23 @@ class Guess:
 
     def problem(self, outlines: Outlines) -> Problem:
         curves = self.curves
-        warps, points = self.sampling(outlines, curves.search_points)
+        warps, coarse = self.sampling(outlines, curves.search_points)
+        _, fine = self.sampling(outlines, max(curves.guide_points, curves.search_points))
         guides = sorted(curves.guides, key=lambda guide: not guide.turns)
-        tables = Tables.of(outlines, guides, points, warps.shares)
-        turning = sum(guide.turns for guide in guides)
-        return Problem(curves.points, curves.penalties, warps, points, tables, turning)
+        positions, guided = [], []
+        for track, run, share in zip(outlines.tracks, fine.tracks, warps.shares, strict=True):
+            steps = ENTRIES * (run.stop - run.start)
+            line = outlines.normalised(track.at(np.arange(steps + 1 - track.closed) / steps))
+            values = [guide.along(line, track.closed, share / steps) for guide in guides]
+            pairs = zip(guides, values, strict=True)
+            positions.append(real(line))
+            guided.append([real(v) if guide.turns else v[..., None] for guide, v in pairs])
+        terms: list[PointsTerm | GuidesTerm] = []
+        terms.append(PointsTerm(Table.of(positions, warps.closed, coarse), curves.points))
+        if guides:
+            table = Table.of([np.concatenate(g, axis=2) for g in guided], warps.closed, fine)
+            terms.append(GuidesTerm(table, sum(guide.turns for guide in guides)))
+        return Problem(tuple(terms), curves.penalties, warps)
 
 
 def first_nodes(placed: Placed, warps: Warps, mean: Array | None = None) -> Array:

@@ -9,17 +9,19 @@ import shapewright as sw
 from shapewright import Array
 from shapewright.runtime import in_chunks, progress
 
+from .averaging import averaged
 from .guess import Guess, first_nodes
-from .objective import Frame, Joint
-from .placement import Template
+from .leeway import Leeway
+from .mirrors import Hand
+from .objective import Joint
 from .search import MatchingModel, search_jointly
-from .template import averaged
+from .template import Template
 from .tracks import Outlines, real
 
 if TYPE_CHECKING:
     from .curves import Curves
 
-CHUNK = 48  # outlines that are matched in step
+CHUNK = 128  # outlines that are matched in step
 
 
 class Matched(NamedTuple):
@@ -38,7 +40,6 @@ class Matcher:
     """Places an outline, then warps it to fit the model that the joint search ended with."""
 
     guess: Guess
-    frame: Frame
     model: MatchingModel
 
     @classmethod
@@ -51,18 +52,15 @@ class Matcher:
         problem = guess.problem(placed.outlines)
         nodes, converged = first_nodes(placed, problem.warps), True
         movable = placed.outlines.ids != curves.master
-
-        def joint() -> Joint:
-            frame = problem.frame(nodes, method.inner_product)
-            return Joint(problem, frame, method.inner_product, method.cost, curves.blur)
-
+        joint = Joint(problem, method.inner_product, method.cost, curves.blur)
         for _ in range(curves.rounds):
-            nodes, converged = search_jointly(joint(), nodes, movable, method.optimiser)
+            nodes, converged = search_jointly(
+                joint.aligned_at(nodes), nodes, movable, method.optimiser
+            )
         placed = attrs.evolve(placed, warps=tuple(nodes[:, run] for run in problem.warps.tracks))
         template = averaged(placed, guess.template)
-        whole = template if shapes.anchors is None else guess.whole
-        guess, final = attrs.evolve(guess, whole=whole, template=template), joint()
-        return cls(guess, final.frame, MatchingModel.of(final, nodes)), converged
+        guess = attrs.evolve(guess, template=template)
+        return cls(guess, MatchingModel.of(joint.aligned_at(nodes), nodes)), converged
 
     def __call__(self, shapes: sw.ShapeSet) -> tuple[Matched, tuple[sw.Part, ...]]:
         """Match each outline on its own. Also returns the parts that the points fall into."""
@@ -75,7 +73,7 @@ class Matcher:
         outlines, problem = placed.outlines, self.guess.problem(placed.outlines)
         nodes, converged = first_nodes(placed, problem.warps, self.model.mean_warp), True
         if curves.rounds:
-            nodes, converged = self.model.refine(problem, self.frame, nodes)
+            nodes, converged = self.model.refine(problem, nodes)
         _, final = self.guess.sampling(outlines, curves.n_points)
         places = nodes @ final.places
         points = [
@@ -85,29 +83,25 @@ class Matcher:
             real(np.hstack(points)),
             nodes @ final.shares,
             outlines.mirrored,
-            self.model.misfit(problem, self.frame, nodes, np.arange(len(nodes)))[0],
+            self.model.misfit(problem, nodes, np.arange(len(nodes)))[0],
             problem.penalty(nodes, self.model.mean_warp)[0],
             np.full(len(nodes), converged),
         )
         return matched, final.parts
 
     def to_state(self) -> dict[str, Array]:
-        guess, context = self.guess, self.frame.context
-        state = {
-            "mirror_limit": np.array(guess.mirror_limit),
-            "cuts": guess.cuts,
-            "guides": self.frame.guides,
-            "weights": context.weights,
-            "parts": np.array([(part.size, part.kind == "closed") for part in context.parts]),
-            "reference": context.reference,
-            **{f"points.{name}": array for name, array in context.state.items()},
-            **{f"model.{name}": array for name, array in attrs.asdict(self.model).items()},
-        }
+        guess, model = self.guess, attrs.asdict(self.model, recurse=False)
+        state = {"cuts": guess.cuts, "hand.leeway": guess.hand.leeway.rows}
+        state["hand.limit"] = np.array(guess.hand.limit)
         for name, template in ("whole", guess.whole), ("template", guess.template):
             state |= {f"{name}.curve.{i}": curve for i, curve in enumerate(template.curves)}
             state |= {f"{name}.shares": template.shares, f"{name}.marks": template.marks}
             state[f"{name}.upright"] = np.array(template.upright)
-        return state
+            state[f"{name}.leeway"] = template.leeway.rows
+        state |= {f"weights.{i}": weights for i, weights in enumerate(model.pop("weights"))}
+        for i, own in enumerate(model.pop("states")):
+            state |= {f"term.{i}.{name}": array for name, array in own.items()}
+        return state | {f"model.{name}": array for name, array in model.items()}
 
     @classmethod
     def from_state(cls, curves: "Curves", state: sw.State) -> Self:
@@ -116,13 +110,18 @@ class Matcher:
 
         def template(own: dict[str, Array]) -> Template:
             lines = tuple(own[f"curve.{i}"] for i in range(len(own["shares"])))
-            return Template(lines, own["shares"], own["marks"], bool(own["upright"]))
+            return Template(
+                lines, own["shares"], own["marks"], bool(own["upright"]), Leeway(own["leeway"])
+            )
 
         whole, cut = template(under("whole.")), template(under("template."))
-        parts = tuple(sw.Part(int(n), "closed" if ring else "open") for n, ring in state["parts"])
-        context = sw.Context(state["weights"], parts, state["reference"], under("points."))
+        hand = Hand(Leeway(state["hand.leeway"]), float(state["hand.limit"]))
+        terms = range(len(under("weights.")))
+        weights, states = (
+            [state[f"weights.{i}"] for i in terms],
+            [under(f"term.{i}.") for i in terms],
+        )
         return cls(
-            Guess(curves, whole, float(state["mirror_limit"]), state["cuts"], cut),
-            Frame(context, state["guides"]),
-            MatchingModel(**under("model.")),
+            Guess(curves, whole, hand, state["cuts"], cut),
+            MatchingModel(**under("model."), weights=weights, states=states),
         )

@@ -1,5 +1,6 @@
 """The two searches: all outlines together, and then each alone against their model."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import attrs
@@ -10,9 +11,9 @@ from shapewright import Array
 from shapewright.runtime import progress
 
 from ...optimisers.descent import descend
-from .objective import Frame, Joint, Problem
+from .objective import Joint, Problem
 
-ITERATIONS, TOLERANCE, MEMORY = 300, 1e-4, 6
+ITERATIONS, TOLERANCE, MEMORY = 300, 1e-3, 6
 
 
 def search_jointly(
@@ -22,7 +23,7 @@ def search_jointly(
     warps = joint.problem.warps
     start, n = warps.free(nodes), len(nodes)
     # The cost is a mean over shapes, so each shape's part of it curves n times less.
-    scaling = joint.problem.preconditioner(nodes, joint.frame) * np.sqrt(n)
+    scaling = joint.preconditioner(nodes) * np.sqrt(n)
     evaluations = 0
 
     def nodes_at(x: Array) -> Array:
@@ -56,36 +57,35 @@ class MatchingModel:
     mean_warp: Array
     scaling: Array
     noise: Array
+    weights: Sequence[Array]
+    states: Sequence[sw.State]
 
     @classmethod
     def of(cls, joint: Joint, nodes: Array) -> Self:
-        n = len(nodes)
-        features, weights, _ = joint.problem.features(nodes, np.arange(n), joint.frame)
+        n, fixed = len(nodes), (joint.weights(nodes), joint.states)
+        features, weights, _ = joint.problem.features(nodes, np.arange(n), *fixed)
         mean = features.mean(axis=0)
-        _, values, vectors, slopes = joint.spectrum(features - mean, weights)
+        weighted = (features - mean) * weights
+        _, values, vectors, slopes = joint.spectrum(weighted @ (features - mean).T)
         kept = (np.abs(1 - slopes) > 1e-3) & (values > 1e-12)
-        duals = (vectors[:, kept] / np.sqrt((n - 1) * values[kept])).T @ (features - mean) * weights
-        scaling = joint.problem.preconditioner(nodes, joint.frame)
-        return cls(
-            mean, duals, 1 - slopes[kept], nodes.mean(axis=0), scaling, np.array(joint.noise)
-        )
+        duals = (vectors[:, kept] / np.sqrt((n - 1) * values[kept])).T @ weighted
+        scaling, noise = joint.preconditioner(nodes), np.array(joint.noise)
+        return cls(mean, duals, 1 - slopes[kept], nodes.mean(axis=0), scaling, noise, *fixed)
 
-    def misfit(
-        self, problem: Problem, frame: Frame, nodes: Array, rows: Array
-    ) -> tuple[Array, Array]:
+    def misfit(self, problem: Problem, nodes: Array, rows: Array) -> tuple[Array, Array]:
         """Return the cost of each row's features, and its gradient in the nodes."""
-        residuals, weights, pull_back = problem.features(nodes, rows, frame)
+        residuals, weights, pull_back = problem.features(nodes, rows, self.weights, self.states)
         residuals -= self.mean
         pulled = residuals * weights - (residuals @ self.duals.T * self.relief) @ self.duals
         return np.vecdot(residuals, pulled), 2 * pull_back(pulled, None)[0]
 
-    def refine(self, problem: Problem, frame: Frame, nodes: Array) -> tuple[Array, bool]:
+    def refine(self, problem: Problem, nodes: Array) -> tuple[Array, bool]:
         """Return each outline's best nodes near these, and whether all converged."""
         start = problem.warps.free(nodes)
 
         def objectives(x: Array, rows: Array) -> tuple[Array, Array]:
             nodes = problem.warps.nodes(start[rows] + x @ self.scaling)
-            values, gradient = self.misfit(problem, frame, nodes, rows)
+            values, gradient = self.misfit(problem, nodes, rows)
             penalties, own, _ = problem.penalty(nodes, self.mean_warp)
             return values + penalties, problem.warps.pull_back(nodes, gradient + own) @ self.scaling
 

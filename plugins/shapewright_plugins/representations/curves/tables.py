@@ -1,56 +1,46 @@
-"""Positions and guides tabulated along the outlines, and read smoothly in between."""
+"""Values tabulated along the outlines, and read smoothly in between."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import attrs
 import numpy as np
 
-import shapewright as sw
 from shapewright import Array
 from shapewright.runtime import kernel
 
-from .tracks import Outlines
 from .warps import Sampling
-
-ENTRIES = 2  # for each point that is read
 
 
 @attrs.frozen(eq=False)
-class Tables:
-    """`values` (n, entries, channels): position, then the guides, each track padded at both ends.
+class Table:
+    """`values` (n, entries, channels) holds one track after another, each padded at both ends.
 
     `reach` (p, 3) gives for each point its track's first entry, its steps, and 1 if it is closed.
     """
 
     values: Array
     reach: Array
+    sampling: Sampling
 
     @classmethod
-    def of(
-        cls, outlines: Outlines, guides: list[sw.Guide], points: Sampling, shares: Array
-    ) -> Self:
+    def of(cls, tracks: Sequence[Array], closed: Array, sampling: Sampling) -> Self:
+        """Take for each track its values (n, m, channels) at equal steps."""
         blocks: list[Array] = []
-        reach = np.empty((points.places.shape[1], 3), np.int64)
-        for track, run, share in zip(outlines.tracks, points.tracks, shares, strict=True):
-            steps = ENTRIES * (run.stop - run.start)
-            reach[run] = sum(block.shape[1] for block in blocks), steps, track.closed
-            line = outlines.normalised(track.at(np.arange(steps + 1 - track.closed) / steps))
-            channels = [line, *(guide.along(line, track.closed, share / steps) for guide in guides)]
-            block = np.stack(channels, axis=2)
-            if track.closed:
+        reach = np.empty((sampling.places.shape[1], 3), np.int64)
+        for block, ring, run in zip(tracks, closed, sampling.tracks, strict=True):
+            reach[run] = sum(b.shape[1] for b in blocks), block.shape[1] - 1 + ring, ring
+            if ring:
                 blocks += [block[:, -1:], block, block[:, :2]]
             else:
-                blocks += [
-                    2 * block[:, :1] - block[:, 1:2],
-                    block,
-                    2 * block[:, -1:] - block[:, -2:-1],
-                ]
-        return cls(np.concatenate(blocks, axis=1), reach)
+                before, after = (2 * block[:, [i]] - block[:, [j]] for i, j in [(0, 1), (-1, -2)])
+                blocks += [before, block, after]
+        return cls(np.ascontiguousarray(np.concatenate(blocks, axis=1)), reach, sampling)
 
-    def read(self, places: Array, rows: Array) -> tuple[Array, Array]:
-        """Return the values (channels, n, p) of some rows at places (n, p), and their slopes."""
-        values, slopes = np.empty((2, self.values.shape[2], *places.shape), complex)
-        _read(self.values, self.reach, rows, places, values, slopes)
+    def read(self, nodes: Array, rows: Array) -> tuple[Array, Array]:
+        """Return the values (n, channels, p) of some rows under warps, and their slopes."""
+        values, slopes = np.empty((2, len(rows), self.values.shape[2], len(self.reach)))
+        _read(self.values, self.reach, rows, nodes @ self.sampling.places, values, slopes)
         return values, slopes
 
 
@@ -60,17 +50,17 @@ def _read(
 ) -> None:
     """A quadratic B-spline, so that the cost has a continuous gradient."""
     for i in range(places.shape[0]):
+        own = table[rows[i]]
         for j in range(places.shape[1]):
             place, steps = places[i, j], reach[j, 1]
-            if reach[j, 2]:
-                place -= np.floor(place)
+            place -= reach[j, 2] * np.floor(place)
             if not 0 <= place <= 1:  # rounding, or a NaN from a wild step, must not leave the table
                 place = 1.0 if place > 1 else 0.0
             nearest = int(place * steps + 0.5)
-            t, entry = place * steps - nearest, reach[j, 0] + nearest + 1
-            for c in range(table.shape[2]):
-                here = table[rows[i], entry, c]
-                behind, ahead = table[rows[i], entry - 1, c], table[rows[i], entry + 1, c]
-                slope, bend = (ahead - behind) * 0.5, ahead + behind - here - here
-                values[c, i, j] = here + slope * t + bend * (t * t * 0.5 + 0.125)
-                slopes[c, i, j] = (slope + bend * t) * steps
+            # The mask tells the compiler that the index is not negative.
+            t, first = place * steps - nearest, (reach[j, 0] + nearest) & 0x7FFFFFFF
+            for c in range(own.shape[1]):
+                behind, here, ahead = own[first, c], own[first + 1, c], own[first + 2, c]
+                slope, bend = (ahead - behind) * 0.5, ahead + behind - 2 * here
+                values[i, c, j] = here + slope * t + bend * (t * t * 0.5 + 0.125)
+                slopes[i, c, j] = (slope + bend * t) * steps

@@ -1,5 +1,6 @@
 """Warps as free numbers, and the points and weights that they give."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -9,10 +10,16 @@ import numpy as np
 import shapewright as sw
 from shapewright import Array
 
-from .template import hats
+NARROWEST = 16.0  # log of widest span over narrowest, so that no wild step collapses a shape
 
 
-def runs(sizes: Array) -> list[slice]:
+def hats(places: Array, nodes: Array) -> Array:
+    """Return the matrix (k, m) that interpolates values at `nodes` (k,) linearly to `places`."""
+    index = np.interp(places, nodes, np.arange(len(nodes)))
+    return np.asarray(np.maximum(1 - np.abs(index - np.arange(len(nodes))[:, None]), 0))
+
+
+def runs(sizes: Sequence[int] | Array) -> list[slice]:
     return [slice(end - size, end) for size, end in zip(sizes, accumulate(sizes), strict=True)]
 
 
@@ -38,7 +45,9 @@ class Warps:
         nodes = np.zeros(free.shape)
         for run, closed in zip(self.tracks, self.closed, strict=True):
             logs = free[:, run][:, 1:]
-            reached = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1)
+            reached = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -NARROWEST)).cumsum(
+                axis=1
+            )
             nodes[:, run][:, 1:] = reached / reached[:, -1:]
             nodes[:, run] += closed * free[:, run][:, :1]
         return nodes
