@@ -90,7 +90,7 @@ def other_reconstructors(shapes, count):
         {"reconstructor": "stress", "optimiser": "coordinate-search"},
     ):
         model = sw.ShapeModel(representation="chords", **options).fit(shapes)
-        n = max(count // 50, 1) if "optimiser" in options else count
+        n = max(count // 50, 2) if "optimiser" in options else count
         job = f"{', '.join(options.values())}, {n} shapes of {len(model.mean_)} points"
         measure(job, lambda model=model, n=n: model.sample(n, seed=0))
 
@@ -117,15 +117,7 @@ def commands(n, folder):
 
 
 if __name__ == "__main__":
-    reconstruction("worms", examples.worms(), 2000, 200)
-    reconstruction("ventricles", ventricles(66), 2000, 200)
-    reconstruction("hands", hands(40, 56), 1000, 100)
-    reconstruction("hands", hands(40, 200), 200, 20)
-    reconstruction("hands", hands(40, 500), 40, 4)
-    other_reconstructors(examples.worms(), 200)
-    other_reconstructors(hands(40, 120), 20)
-    analysis(60, 56)
-    analysis(600, 560)
+    # Processes come first: a child's peak memory counts from its parent's.
     for method in "point-model", "chord-model":
         job = "200 × 500: fit, transform, sample 200, as a process, by "
         job += "gauss-newton" if method == "point-model" else "steepest descent"
@@ -134,3 +126,13 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         commands(66, Path(name))
         commands(660, Path(name))
+    reconstruction("worms", examples.worms(), 2000, 200)
+    reconstruction("hinges", examples.hinges(), 1000, 100)
+    reconstruction("ventricles", ventricles(66), 2000, 200)
+    reconstruction("hands", hands(40, 56), 1000, 100)
+    reconstruction("hands", hands(40, 200), 200, 20)
+    reconstruction("hands", hands(40, 500), 40, 4)
+    other_reconstructors(examples.worms(), 200)
+    other_reconstructors(hands(40, 120), 20)
+    analysis(60, 56)
+    analysis(600, 560)
