@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import islice
 from typing import Any, Self
@@ -13,12 +14,13 @@ import attrs
 import numpy as np
 
 from .._arrays import Array
-from .._errors import suggestion
+from .._errors import InputError, suggestion
 from . import arrow
 from .source import Source
 from .tables import FORMULA, escaped
 
 HEAD = 60  # lines among which the header is sought
+LINE = re.compile(r".*\n|.+")
 SEPARATORS = "\t;, "
 ID_NAMES = (
     *("shape", "shapeid", "specimenid", "specimen", "id", "individual", "ind", "subject"),
@@ -33,6 +35,12 @@ def clean(text: str) -> str:
     return text[1:].strip() if re.match(f"'{FORMULA}", text) else text
 
 
+def _cleaned(texts: list[str]) -> list[str]:
+    """Clean stripped texts, which seldom need it."""
+    together = "".join(texts)
+    return texts if together.isascii() and "'" not in together else list(map(clean, texts))
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
@@ -42,7 +50,7 @@ class Cells:
     """The rows below a table's header, without the blank ones.
 
     names: the header, or None if the table begins with numbers.
-    columns: pyarrow arrays of stripped strings.
+    columns: pyarrow chunked arrays of stripped strings.
     line: gives the line of the file that a row is on.
     """
 
@@ -50,6 +58,7 @@ class Cells:
     names: list[str] | None
     columns: list[Any]
     line: Callable[[int], int]
+    header_line: int
 
     @classmethod
     def read(
@@ -63,31 +72,32 @@ class Cells:
         """
         text = _sheet_text(file, sheet) if file.path.suffix.lower() == ".xlsx" else file.text
         separator, start, names = _layout(file, text, is_header or _names_an_id)
-        body = text.split("\n", start)[-1] if text.count("\n") >= start else ""
+        above = "".join(match[0] for match in islice(LINE.finditer(text), start))
+        for line, row in _rows(file, above.replace('"', ""), separator):
+            if line < start and len(row) == len(names or ()) > 2 and _is_data(row):
+                raise file.error("This row of data is above the header. Move it below.", line)
 
         def rows() -> Iterator[tuple[int, list[str]]]:
-            return _rows(file, body, separator, start)
+            return _rows(file, text, separator, start)
 
-        first = next(
-            _rows(file, body[: body.find("\n", 2**16) + 1 or None], separator, start), None
-        )
+        first = next(rows(), None)
         if first is None:
             raise file.error("There are no rows below the header.", start)
         if names and len(first[1]) == len(names) + 1 and first[1][-1]:
             names = ["", *names]  # R leaves the column of row names out of the header
         width = len(names or first[1])
-        columns = _quickly(body, separator, width) or _row_by_row(file, rows(), width)
+        columns = _quickly(text, above, separator, width) or _row_by_row(file, rows(), width)
         pc = arrow.compute()
-        filled = [pc.binary_length(column) for column in columns]
-        if not pc.min(filled[0]).as_py():
-            keep = pc.greater(reduce(pc.max_element_wise, filled), 0)
+        if not pc.min(pc.binary_length(columns[0])).as_py():
+            keep = pc.greater(reduce(pc.max_element_wise, map(pc.binary_length, columns)), 0)
             columns = [column.filter(keep) for column in columns]
-        used = [i for i in range(width) if (names and names[i]) or pc.max(filled[i]).as_py()]
+        used = [i for i in range(width) if (names and names[i]) or pc.max(columns[i]).as_py()]
         return cls(
             file,
             names and [clean(names[i]) for i in used],
             [columns[i] for i in used],
             lambda row: next(islice(rows(), int(row), None), (0,))[0],
+            start,
         )
 
     def __len__(self) -> int:
@@ -100,96 +110,111 @@ class Cells:
 
     def numbers(self, columns: Sequence[int]) -> Array:
         """Return (rows, columns) floats, NaN where a cell is blank or NA."""
-        cells = arrow.core().chunked_array([self.columns[i] for i in columns])
+        cells = arrow.core().chunked_array([c for i in columns for c in self.columns[i].chunks])
         values = self.file.numbers(cells, lambda i: self.line(i % len(self)))
         return values.reshape(len(columns), -1).T
 
     def coded(self, column: int) -> tuple[Array, list[str]]:
         """Return a code for each row, and the distinct texts in their order of appearance."""
-        coded = self.columns[column].dictionary_encode()
+        coded = self.columns[column].dictionary_encode().combine_chunks()
+        texts = coded.dictionary.to_pylist()
+        if (cleaned := _cleaned(texts)) is texts:
+            return coded.indices.to_numpy().astype(int), texts
         seen: dict[str, int] = {}
-        codes = [seen.setdefault(clean(text), len(seen)) for text in coded.dictionary.to_pylist()]
+        codes = [seen.setdefault(text, len(seen)) for text in cleaned]
         return np.array(codes)[coded.indices.to_numpy()], list(seen)
 
     def texts(self, column: int, rows: Array | None = None) -> list[str]:
         cells = self.columns[column] if rows is None else self.columns[column].take(rows)
-        return [clean(text) for text in cells.to_pylist()]
+        return _cleaned(cells.to_pylist())
 
     def values(self, column: int, rows: Array | None = None) -> Array:
         return self.file.values(self.texts(column, rows))
 
 
 def _names_an_id(row: list[str]) -> bool:
-    return any(_key(name) in ID_NAMES for name in row)
+    """Names such as "case" and "label" are left out, since they can be values too."""
+    return any(key in ID_NAMES[:6] for key in map(_key, row))
 
 
-def _rows(file: Source, text: str, separator: str, start: int) -> Iterator[tuple[int, list[str]]]:
+def _is_numbers(row: list[str]) -> bool:
+    return all(re.fullmatch(r"(?i)[-+0-9.,]+(e[-+]?\d+)?|na|nan|", cell) for cell in row)
+
+
+def _is_data(row: list[str]) -> bool:
+    return all(row) and _is_numbers(row[1:])
+
+
+def _rows(
+    file: Source, text: str, separator: str, start: int = 0
+) -> Iterator[tuple[int, list[str]]]:
     """Yield the line and the stripped cells of each row that is not blank."""
-    lines = (match[0].strip(" ") for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    lines = (match[0].strip(" \n") + "\n" for match in islice(LINE.finditer(text), start, None))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         for row in reader:
-            if (
-                row
-                and row[-1].endswith("\n")
-                and row[-1].count("\n") > reader.line_num + start - line
-            ):
-                raise csv.Error("a quotation mark is never closed")
             cells = [cell.strip() for cell in row]
             if any(cells):
-                yield line, cells[:-1] if separator == " " and not cells[-1] else cells
+                yield line, cells
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise file.error(f"This row cannot be read: {error}.", line) from None
+        raise file.error(f"Check the quotation marks in this row ({error}).", line) from None
 
 
 def _layout(
     file: Source, text: str, is_header: Callable[[list[str]], bool]
 ) -> tuple[str, int, list[str] | None]:
     """Return the separator, the number of lines above the data, and the header."""
-    head = "\n".join(text.lstrip("\n").split("\n", HEAD)[:HEAD])
-    head = head.rpartition('"')[0] if head.count('"') % 2 and text.count('"') % 2 == 0 else head
-    above = len(text) - len(text.lstrip("\n"))
+    head = re.match(rf"\s*(?:.*\n?){{0,{HEAD}}}", text)
+    assert head
     layouts = []
-    for separator in (separator for separator in SEPARATORS if separator in head):
-        rows = list(_rows(file, head, separator, above))
-        if not rows:
+    for separator in (separator for separator in SEPARATORS if separator in head[0]):
+        rows = []
+        with suppress(InputError):  # the wrong separator, or a fault that is reported later
+            for pair in _rows(file, head[0], separator):
+                rows.append(pair)
+        widths = sorted(len(row) for _, row in rows[-5:])
+        if not rows or (width := widths[len(widths) // 2]) < 2:
             continue
-        last = sorted(len(row) for _, row in rows[-5:])
-        if (width := last[len(last) // 2]) < 2:
-            continue
-        full = max(sum(map(bool, row[:width])) for _, row in rows)
         for line, row in rows:
             if len(row) >= max(width - 1, 2) and is_header(row):
                 return separator, line, row
+        filled = [sum(map(bool, row[:width])) for _, row in rows]
+        enough = min(max(filled), max(max(filled) - 1, 2))
         line, row = next(
-            pair for pair in rows if sum(map(bool, pair[1])) >= min(full, max(full - 1, 2))
+            pair
+            for pair, n in zip(rows, filled, strict=True)
+            if n >= enough or _is_numbers(pair[1])
         )
-        bare = all(re.fullmatch(r"(?i)[-+0-9.,]+(e[-+]?\d+)?|na|nan|", cell) for cell in row)
-        layouts.append((separator, line - 1, None) if bare else (separator, line, row))
+        layouts.append((separator, line - 1, None) if _is_numbers(row) else (separator, line, row))
     if not layouts:
         raise file.error("It has no columns separated by commas, semicolons, tabs or spaces.")
     return layouts[0]
 
 
-def _quickly(body: str, separator: str, width: int) -> list[Any] | None:
+def _quickly(text: str, above: str, separator: str, width: int) -> list[Any] | None:
     """Return the columns, unless there is something irregular that needs a closer look."""
-    if separator == " " or ('"' in body and (body.count('"') % 2 or ' "' in body)):
+    quoted = '"' in text
+    if separator == " " or (quoted and (text.count('"') % 2 or ' "' in text)):
         return None
     pa, pcsv, names = arrow.core(), arrow.csv(), [str(i) for i in range(width)]
-    data = body.encode()
+    block = min(2**15 * width, 2**29)  # a few thousand rows, which stay in the cache
     try:
         table = pcsv.read_csv(
-            pa.BufferReader(data),
-            pcsv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            pcsv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.BufferReader(
+                pa.array([text], pa.large_string()).buffers()[2][len(above.encode()) :]
+            ),
+            pcsv.ReadOptions(
+                column_names=names, use_threads=len(text) > 8 * block, block_size=block
+            ),
+            pcsv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
             pcsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
-    if body.isascii() and " " not in body and (separator == "\t" or "\t" not in body):
+    columns: list[Any] = table.columns
+    if text.isascii() and all(text.find(c, len(above)) < 0 for c in {" ", "\t"} - {separator}):
         return columns
     return [arrow.compute().utf8_trim_whitespace(column) for column in columns]
 
@@ -204,7 +229,7 @@ def _row_by_row(file: Source, rows: Iterator[tuple[int, list[str]]], width: int)
                 line,
             )
         cells += row[:width]
-    return [arrow.core().array(cells[i::width]) for i in range(width)]
+    return [arrow.core().chunked_array([cells[i::width]]) for i in range(width)]
 
 
 def _sheet_text(file: Source, sheet: str | None) -> str:
@@ -221,15 +246,7 @@ def _sheet_text(file: Source, sheet: str | None) -> str:
         if sheet is None and len(book.sheetnames) > 1:
             file.notes.append(f"Only the first sheet, {page.title!r}, was read.")
         page.reset_dimensions()  # the size that a sheet declares is often wrong
-        rows = [
-            [
-                escaped(v)
-                if isinstance(v, str) and not re.fullmatch(r"[-+]?[0-9.,]+([eE][-+]?\d+)?", v)
-                else v
-                for v in row
-            ]
-            for row in page.values
-        ]
+        rows = [[escaped(v) if str(v)[:1] == "'" else v for v in row] for row in page.values]
     width = max(map(len, rows), default=0)
     file.limit(width * len(rows), "points")
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")

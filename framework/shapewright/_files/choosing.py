@@ -58,11 +58,8 @@ def _endings(formats: Iterable[FileFormat]) -> str:
 
 
 def _reader(file: Source, formats: Sequence[FileFormat]) -> FileFormat | None:
-    claims = [format for format in formats if file.path.name.lower().endswith(format.reads)]
-    if not claims:
-        return None
-    with file.reading():
-        claims = [format for format in claims if _recognises(format, file)]
+    name = file.path.name.lower()
+    claims = [f for f in formats if name.endswith(f.reads) and _recognises(f, file)]
     if len(claims) > 1 and claims[0].general == claims[1].general:
         raise file.error(f"It could be {listing(f.label for f in claims)}. Give --format.")
     return claims[0] if claims else None
@@ -70,7 +67,8 @@ def _reader(file: Source, formats: Sequence[FileFormat]) -> FileFormat | None:
 
 def _recognises(format: FileFormat, file: Source) -> bool:
     try:
-        return format.recognises(file)
+        with file.reading():
+            return format.recognises(file)
     except InputError:  # it is not even text; whatever else claims it will say so
         return False
 
@@ -83,6 +81,8 @@ def _in_folder(
     # A broken link is kept, to be reported, since it stands for a specimen.
     files = [Source(path, encoding) for path in paths if path.is_file() or not path.exists()]
     known = [(reader, file) for file in files if (reader := _reader(file, formats))]
+    if not known and len(formats) == 1:  # the user named the format
+        known = [(formats[0], file) for file in files]
     if not known:
         raise InputError(f"{folder}: It has no {_endings(formats)}. Folders within are not read.")
     found = [choice for choice in known if not choice[0].general]

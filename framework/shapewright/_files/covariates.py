@@ -86,7 +86,7 @@ def _join(
 
 def rows_for(ids: Sequence[str], keys: Sequence[str], what: str) -> Array:
     """Return the place of each ID among `keys`, or −1. An image's ending may be on one side."""
-    ids = [clean(name) for name in ids]
+    ids = list(map(_composed, ids))
     if not set(ids) & set(keys):
         ids, keys = list(map(_bare, ids)), list(map(_bare, keys))
     for names, where in ((ids, "the shapes"), ([key for key in keys if key], what)):
@@ -105,8 +105,12 @@ def rows_for(ids: Sequence[str], keys: Sequence[str], what: str) -> Array:
     return rows
 
 
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())
+
+
 def _bare(name: str) -> str:
-    return re.sub(IMAGE_ENDING, "", clean(name))
+    return re.sub(IMAGE_ENDING, "", _composed(name))
 
 
 def _repeated(names: Sequence[str]) -> list[str]:

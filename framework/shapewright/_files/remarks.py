@@ -54,6 +54,7 @@ def _shares_of_variance(points: np.ndarray) -> np.ndarray:
         radii = geometry.sizes(points)
         if not ((radii > 1e-100) & (radii < 1e100)).all():
             return np.zeros(1)
-        mean = geometry.procrustes_mean(points, radii=radii)
+        some = slice(None, None, len(points) // 200 + 1)
+        mean = geometry.procrustes_mean(points[some], radii=radii[some])
         squares = geometry.procrustes_distances(points, mean[None], radii=radii)[:, 0] ** 2
     return np.asarray(squares / max(squares.sum(), 1e-9))

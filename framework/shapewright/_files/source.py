@@ -36,7 +36,7 @@ class Source:
     encoding: str | None = None
     notes: list[str] = attrs.field(factory=list)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The file's name without its ending: the ID of a shape that has no other."""
         stem = re.sub(r"(?i)(\.mrk|\.nii)?\.[^.]*$", "", self.path.name)
@@ -58,8 +58,7 @@ class Source:
                 "Read as Western European text. If names look wrong, give --encoding."
             )
         if "\r" in text:
-            # Slicer leaves a stray carriage return before a comma within a row.
-            text = text.replace("\r\n", "\n").replace("\r,", ",").replace("\r", "\n")
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise self.error("There is a zero byte, so the file is damaged or is not text.", line)
@@ -185,17 +184,21 @@ def _floats(cells: Any) -> tuple[Array, Callable[[], int] | None]:
         return low
 
     try:
-        return np.array(cells.cast(pa.float64())), None
+        return np.require(cells.cast(pa.float64()).to_numpy(zero_copy_only=False), None, "W"), None
     except pa.ArrowInvalid:
         return np.empty(0), bisect
 
 
 def _has_decimal_commas(cells: Any) -> bool:
-    """Commas are decimal unless there are points too, or all could be separating thousands."""
+    """Commas are decimal, unless they or the points beside them could be separating thousands."""
     pc = arrow.compute()
-    commas = pc.match_substring(cells, ",")
-    if not pc.any(commas).as_py() or pc.any(pc.match_substring(cells, ".")).as_py():
+
+    def having(pattern: str) -> int:
+        return int(pc.sum(pc.match_substring_regex(cells, pattern)).as_py())
+
+    if not (commas := having(",")):
         return False
-    grouped = pc.match_substring_regex(cells.filter(commas), r"^-?[1-9]\d{0,2},\d{3}$")
-    hundreds = pc.match_substring_regex(cells, r"^-?\d{3}$")
-    return not (pc.all(grouped).as_py() and pc.any(hundreds).as_py())
+    points, grouped = having(r"\."), r"^-?[1-9]\d{0,2}[%s]\d{3}$"
+    if points and points == having(grouped % "."):
+        return False
+    return commas > having(grouped % ",") or not (points or having(r"^-?\d{3}$"))

@@ -35,10 +35,10 @@ def decode(file: sw.Source, labelled: bool) -> Picture:
             raise file.error("It is a stack of images. Save each slice as a file of its own.")
         info = dict(image.info)
         if image.mode == "1":
-            return Picture(np.asarray(image).view(np.uint8), info=info)
+            return Picture(np.asarray(image).view(np.uint8) > 0, info=info)
         if image.mode in ("L", "I", "F") or image.mode.startswith("I;16"):
             return Picture(np.asarray(image), info=info)
-        if image.mode == "P" and (labelled or len(levels(np.asarray(image))) > 2):
+        if image.mode == "P" and (labelled or len(Runs(np.asarray(image)).levels()) > 2):
             return Picture(np.asarray(image), info=info)
         if not image.has_transparency_data:
             return Picture(np.asarray(image.convert("L")), info=info)
@@ -65,20 +65,35 @@ def _nifti(file: sw.Source) -> Picture:
         return Picture(values, spacing=np.array(image.header.get_zooms(), float)[axes])
 
 
-def levels(values: sw.Array) -> sw.Array:
-    """Return the values that fill areas, as labels do and the greys along an edge do not."""
-    middle = values[1:-1, 1:-1]
-    flat = (middle == values[2:, 1:-1]) & (middle == values[:-2, 1:-1])
-    flat &= (middle == values[1:-1, 2:]) & (middle == values[1:-1, :-2])
-    found, filled = np.unique(middle[flat], return_counts=True)
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= FEW and int(distinct[-1]) - int(distinct[0]) == len(distinct) - 1 > 1:
-        return distinct
-    found = found[(filled >= 4) & (4 * filled >= counts[np.searchsorted(distinct, found)])]
-    if len(distinct) > max(FEW, 2 * len(found)):  # smoothed or compressed
-        shares = (found - float(distinct[0])) / (float(distinct[-1]) - float(distinct[0]))
-        found = np.r_[distinct[0], found[(shares > NEAR) & (shares < 1 - NEAR)], distinct[-1]]
-    return np.asarray(found)
+class Runs:
+    """An image as runs of equal pixels. A mask has few, so they are far quicker to examine."""
+
+    def __init__(self, image: sw.Array) -> None:
+        self.flat, self.width = image.ravel(), image.shape[1]
+        changes = (self.flat[1:] != self.flat[:-1]).nonzero()[0] + 1
+        self.bounds = np.concatenate([[0], changes, [len(self.flat)]])
+        self.values = self.flat[self.bounds[:-1]]
+        self.lengths = self.bounds[1:] - self.bounds[:-1]
+
+    def levels(self) -> sw.Array:
+        """Return the values that fill areas, as labels do and the greys along an edge do not."""
+        if self.values.dtype == np.uint8:  # counting is quicker than sorting
+            present = np.bincount(self.values) > 0
+            distinct, codes = 1.0 * present.nonzero()[0], (present.cumsum() - 1).take(self.values)
+        else:
+            distinct, codes = np.unique(self.values.astype(float), return_inverse=True)
+        span = distinct[-1] - distinct[0]
+        if len(distinct) <= FEW and span == len(distinct) - 1:
+            return distinct
+        middles, inner = self.bounds[:-1] + self.lengths // 2, np.maximum(self.lengths - 2, 0)
+        for row in (-self.width, self.width):
+            inner *= self.flat.take(middles + row, mode="clip") == self.values
+        filled = np.bincount(codes, inner)
+        found = distinct[(filled >= 4) & (4 * filled >= np.bincount(codes, self.lengths))]
+        if len(distinct) > max(FEW, 2 * len(found)):  # smoothed or compressed
+            between = found[np.abs((found - distinct[0]) / span - 0.5) < 0.5 - NEAR]
+            return np.concatenate([distinct[:1], between, distinct[-1:]])
+        return np.asarray(found)
 
 
 def foreground(
@@ -90,11 +105,13 @@ def foreground(
     """
     values = picture.values
     low, high = values.min(), values.max()
-    if not np.isfinite([low, high]).all() or low == high:
+    if not 0 < (span := float(high) - float(low)) < np.inf:
         raise file.error("The mask is blank, or has values that are not numbers.")
-    inside, level = values == high, None
-    if np.count_nonzero(inside) + np.count_nonzero(values == low) < values.size:
-        labels = levels(values)
+    level, cut = None, low
+    two = values.dtype == bool
+    if not two and sum(np.count_nonzero(values == end) for end in (low, high)) < values.size:
+        runs = Runs(values)
+        labels = runs.levels()
         if len(labels) > 2:
             ground = low if picture.background else _most_common(_border(values))
             labels = labels[labels != ground]
@@ -104,19 +121,18 @@ def foreground(
                 f"It has the labels {sw.listing((f'{v:g}' for v in labels), 12)}. Choose one with "
                 "--label, several as the parts of one shape (--label 1,2), or --label all."
             )
-        level, span = (float(low) + float(high)) / 2, float(high) - float(low)
-        inside = values > level
-        dark, light = (
-            np.count_nonzero(v) for v in (values < level - span / 4, values > level + span / 4)
-        )
+        level = float(low) + span / 2
+        cut = level if values.dtype.kind == "f" else int(level // 1)
+        dark = runs.lengths[runs.values < level - span / 4].sum()
+        light = runs.lengths[runs.values > level + span / 4].sum()
         if values.size - dark - light > 0.6 * min(dark, light):
             raise file.error("It has too many greys for a mask. Segment or threshold it first.")
-    share = 0 if picture.background else _border(inside).mean()
+    border = _border(values)
+    share = 0 if picture.background else np.count_nonzero(border > cut) / len(border)
     if 0.25 < share < 0.75:
-        file.notes.append(
-            f"The object is taken to be the {'dark' if share > 0.6 else 'light'} part; see --label."
-        )
-    return [(~inside if share > 0.6 else inside, level)]
+        shade = "dark" if share > 0.6 else "light"
+        file.notes.append(f"The object is taken to be the {shade} part; see --label.")
+    return [(values <= cut if share > 0.6 else values > cut, level)]
 
 
 def _border(values: sw.Array) -> sw.Array:

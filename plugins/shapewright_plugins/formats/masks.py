@@ -119,7 +119,8 @@ class Masks(sw.FileFormat):
                 for rings in self._objects(file, inside):
                     if level is not None:
                         rings = [refine(ring, picture.values, level) for ring in rings]
-                    rings = [ring * step + origin for ring in rings]
+                    if step is not None:
+                        rings = [ring * step + origin for ring in rings]
                     found.append((rings[0], rings[1] if rings[1:] else None))
         if self.which == "all":
             return _Traced({f"{name}_{i + 1}": [one] for i, one in enumerate(found)}, scaled)
@@ -130,6 +131,8 @@ class Masks(sw.FileFormat):
         points, starts, areas = trace(file, inside)
         if not len(areas):
             raise file.error(f"No pixel has the label {self.which}.")
+        if len(areas) == 1:
+            return [[points]]
         shares = areas / areas.max()
         chosen = [int(areas.argmax())]
         if self.which == "all":
@@ -143,9 +146,12 @@ class Masks(sw.FileFormat):
             file.notes.append("Only the largest object is used.")
         file.limit(len(chosen), "shapes")
         holes, objects = np.flatnonzero(shares <= -LARGE_HOLE * shares[chosen].min()), []
+        tops = points[starts[holes], 1]  # rings come in the order of their first rows
         for i in chosen:
             outer = points[starts[i] : starts[i + 1]]
-            large = holes[(-areas[holes] >= LARGE_HOLE * areas[i]) & (-areas[holes] < areas[i])]
+            near = holes[slice(*np.searchsorted(tops, [outer[0, 1], outer[:, 1].max()]))]
+            near = near[np.abs(points[starts[near], 0] - outer[0, 0]) < np.ptp(outer[:, 0])]
+            large = near[(-areas[near] >= LARGE_HOLE * areas[i]) & (-areas[near] < areas[i])]
             within = [points[starts[j] : starts[j + 1]] for j in large]
             within = [hole for hole in within if _encloses(outer, hole[0])]
             if len(within) > 1:
@@ -167,9 +173,4 @@ def _placement(file: sw.Source, picture: Picture) -> tuple[str, Any, Any, bool]:
             name = str(ours["id"]) if file_stem(str(ours["id"])) == file.name else file.name
             origin = np.array(ours["origin"], float).reshape(2)
             return name, float(ours["step"]), origin, bool(ours["scaled"])
-    return (
-        file.name,
-        1 if picture.spacing is None else picture.spacing,
-        0,
-        picture.spacing is not None,
-    )
+    return file.name, picture.spacing, 0, picture.spacing is not None

@@ -27,7 +27,12 @@ class Fcsv(sw.FileFormat):
         comments = (text.lstrip("# ").partition("=") for _, text in file.lines() if text[0] == "#")
         header = {key.strip().lower(): value.strip() for key, _, value in comments}
         names = header.get("columns", "id,x,y,z").replace(" ", "").lower().split(",")
-        lines, cells = file.lines(comments=("#",)), []
+        lines: list[tuple[int, str]] = []
+        for line, text in file.lines(comments=("#",)):
+            if lines and text.startswith(",") and text.count(",") < 3:  # after a stray CR
+                line, text = lines[-1][0], lines.pop()[1] + text
+            lines.append((line, text))
+        cells = []
         if not {"x", "y", "z"} <= set(names):
             raise file.error("The header's columns must include x, y and z.")
         for line, text in lines:

@@ -45,7 +45,8 @@ class Table(sw.FileFormat):
             return self._wide(cells, kind)
         raise file.error(
             f"There are no coordinates among the columns {sw.listing(cells.names, 8)}. "
-            "Name them x and y, or x1, y1, x2, y2 and so on."
+            "Name them x and y, or x1, y1, x2, y2 and so on.",
+            cells.header_line,
         )
 
     def read_all(self, files: Sequence[sw.Source], kind: str | None) -> list[sw.ShapeSet]:
@@ -62,8 +63,12 @@ class Table(sw.FileFormat):
         sw.write_table(long_columns(shapes), path)
 
     def losses(self, shapes: sw.ShapeSet) -> list[str]:
-        down = "A table does not say that y points down. Read it with --y down."
-        return [down] if shapes.y == "down" else []
+        losses = []
+        if shapes.y == "down":
+            losses.append("A table does not say that y points down. Read it with --y down.")
+        if len(set(shapes.ids)) < len(shapes):
+            losses.append("A long table cannot be read back while shapes share an ID.")
+        return losses
 
     def _bare(self, cells: sw.Cells, kind: str | None) -> sw.ShapeSet:
         points = cells.numbers(range(len(cells.columns)))

@@ -39,7 +39,7 @@ def read_long(
     pieces, titles = (np.zeros(rows, int), [""]) if part is None else cells.coded(part)
     cells.file.limit(len(ids), "shapes")
     cells.file.limit(len(ids) * len(titles), "points")
-    groups = owners * len(titles) + pieces
+    groups = owners if part is None else owners * len(titles) + pieces
     counts = np.bincount(groups, minlength=len(ids) * len(titles)).reshape(len(ids), -1)
 
     parts, corresponding = ["landmarks"] * len(titles), False

@@ -5,6 +5,8 @@ import numpy as np
 
 import shapewright as sw
 
+MOST_CURVES = 1000
+
 
 @attrs.define
 class Record:
@@ -70,9 +72,10 @@ def _take_keyword(file: sw.Source, records: list[Record], text: str, line: int) 
         record.sizes.append(file.count(value, "points", line))
         return record.sizes[-1]
     if key in ("CURVES", "OUTLINES"):
-        record.curves += ["open" if key == "CURVES" else "closed"] * file.count(
-            value, "shapes", line
-        )
+        curves = file.count(value, "points", line)
+        if len(record.curves) + curves > MOST_CURVES:
+            raise file.error(f"A record can have at most {MOST_CURVES:,} curves.", line)
+        record.curves += ["open" if key == "CURVES" else "closed"] * curves
     elif key in ("ID", "IMAGE", "SCALE"):
         if record.fields.setdefault(key, value) != value:
             raise file.error(f"The record on line {record.line} has a second {key}.", line)

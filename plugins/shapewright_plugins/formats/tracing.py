@@ -19,14 +19,15 @@ def trace(file: sw.Source, inside: sw.Array) -> tuple[sw.Array, sw.Array, sw.Arr
     within, and is negative for a hole. Pixels that touch only at a corner are not joined.
     """
     padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2), np.uint8)
-    padded[1:-1, 1:-1] = inside
+    padded[1:-1, 1:-1] = inside.view(np.uint8)
     flat, width = padded.ravel(), padded.shape[1]
-    entries = flat[1:] > flat[:-1]
-    rows = int(np.count_nonzero(entries))
-    total = 2 * (rows + int(np.count_nonzero(flat[width:] > flat[:-width])))
-    file.limit(total, "points")
-    points, starts, areas = np.empty((total, 2)), np.zeros(rows + 1, np.int64), np.zeros(rows)
-    rings = _follow(flat, width, np.flatnonzero(entries) + 1, points, starts, areas)
+    entries = (flat[1:] > flat[:-1]).nonzero()[0] + 1
+    file.limit(2 * len(entries), "points")
+    starts, areas = np.zeros(len(entries) + 1, np.int64), np.zeros(len(entries))
+    rings = _follow(flat, width, entries, 2, np.empty((0, 2)), starts, areas)  # only counts
+    file.limit(starts[rings], "points")
+    points = np.empty((starts[rings], 2))
+    _follow(flat, width, entries, 3, points, starts, areas)
     return points, starts[: rings + 1], areas[:rings]
 
 
@@ -35,26 +36,28 @@ def _follow(
     flat: sw.Array,
     width: int,
     entries: sw.Array,
+    mark: int,
     points: sw.Array,
     starts: sw.Array,
     areas: sw.Array,
 ) -> int:
-    """Walk round each ring from a pixel whose left side is on it. Such sides are marked with 2."""
+    """Walk round each ring from a pixel whose left side is on it. Such pixels get the mark."""
     rings = count = 0
     for entry in entries:
-        if flat[entry] == 2:
+        if flat[entry] == mark:
             continue
         x, y = entry % width, entry // width
         out_x, out_y = -1, 0  # from the pixel to its neighbour outside
         while True:
             at = y * width + x
             if out_x == -1:
-                if flat[at] == 2:
+                if flat[at] == mark:
                     break
-                flat[at] = 2
-            points[count, 0] = x - 1 + 0.5 * out_x
-            points[count, 1] = y - 1 + 0.5 * out_y
-            areas[rings] += out_x * points[count, 0]
+                flat[at] = mark
+            if len(points):
+                points[count, 0] = x - 1 + 0.5 * out_x
+                points[count, 1] = y - 1 + 0.5 * out_y
+                areas[rings] += out_x * points[count, 0]
             count += 1
             on_x, on_y = -out_y, out_x
             ahead = at + on_y * width + on_x
@@ -70,11 +73,18 @@ def _follow(
     return rings
 
 
+@kernel
+def _refine(ring: sw.Array, grey: sw.Array, level: float) -> None:
+    for i in range(len(ring)):
+        x, y = int(ring[i, 0] + 1) - 1, int(ring[i, 1] + 1) - 1
+        axis = 0 if ring[i, 0] > x else 1
+        if min(x, y) >= 0 and x + 1 - axis < grey.shape[1] and y + axis < grey.shape[0]:
+            a, b = 1.0 * grey[y, x], 1.0 * grey[y + axis, x + 1 - axis]
+            ring[i, axis] += (level - a) / (b - a) - 0.5
+
+
 def refine(ring: sw.Array, grey: sw.Array, level: float) -> sw.Array:
     """Move each point to where the grey values of its two pixels cross `level`."""
-    low, high = np.floor(ring).astype(int), np.ceil(ring).astype(int)
-    a, b = (
-        grey.take(np.ravel_multi_index(p.T[::-1], grey.shape, "clip")) * 1.0 for p in (low, high)
-    )
-    share = np.divide(level - a, b - a, out=np.full(len(ring), 0.5), where=a != b)
-    return np.asarray(low + (high - low) * share[:, None])
+    moved = ring.copy()
+    _refine(moved, grey if grey.dtype == np.uint8 else np.array(grey, float, order="C"), level)
+    return moved
