@@ -64,6 +64,12 @@ def test_an_upright_set_gets_its_scores_back_when_turned(method):
     assert relative(model.transform(families.disguised(shapes, 0)), model.scores_) < 0.02
 
 
+def test_turned_shapes_are_matched_to_a_model_of_upright_ones():
+    model = sw.ShapeModel().fit(examples.as_outlines(families.eggs(24), turned=False)[0])
+    shapes, truth = examples.as_outlines(families.eggs(24, seed=1))
+    assert families.misses(model.match(shapes).points, truth, True).max() < 0.05
+
+
 def test_orientation_decides_where_shape_cannot():
     rng = np.random.default_rng(0)
     x, y = np.cos(families.ANGLE), np.sin(families.ANGLE)

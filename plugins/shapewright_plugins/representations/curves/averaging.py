@@ -18,7 +18,8 @@ CANDIDATES = 32  # for the first template
 ROUNDS = 3
 EVIDENT = 4.0  # standard errors by which the given orientation must beat chance
 MAJORITY = 0.5  # the lead, as a share of all, that makes one clear
-RIDGE = 0.1  # times the median squared residual
+UPRIGHT = 6.0  # the most that being upright may outweigh
+RIDGE = 0.03  # times the median squared residual
 
 
 def learn_template(
@@ -32,7 +33,10 @@ def learn_template(
     placed = place(outlines, template, start)
     hand = Hand.learn(placed, template, start) if mirror else Hand()
     placed = hand.corrected(placed, template, start)
-    return attrs.evolve(template, leeway=Leeway.of(placed.residuals, RIDGE)[0]), placed, hand
+    # Later shapes may come turned, so trust orientation little further than this set needed.
+    upright = min(1.3 * placed.overruled, template.upright)
+    leeway = Leeway.of(placed.residuals, RIDGE)[0]
+    return attrs.evolve(template, upright=upright, leeway=leeway), placed, hand
 
 
 def _as_most_run(template: Template, placed: Placed) -> Template:
@@ -72,7 +76,7 @@ def _upright(outlines: Outlines, template: Template) -> Template:
         return template
     if np.median(ranks[:, usual]) > 0.2:
         return template
-    return attrs.evolve(template.turned(np.exp(-1j * rigid.ANGLES[usual])), upright=True)
+    return attrs.evolve(template.turned(np.exp(-1j * rigid.ANGLES[usual])), upright=UPRIGHT)
 
 
 def averaged(placed: Placed, template: Template) -> Template:
@@ -88,4 +92,4 @@ def averaged(placed: Placed, template: Template) -> Template:
     marks = marks_of(outlines) * turn[:, None]
     marks = np.nansum(marks, axis=0) / np.isfinite(marks).sum(axis=0).clip(1)
     result = attrs.evolve(template, curves=tuple(curves), marks=marks, leeway=Leeway())
-    return result.turned(np.exp(-1j * np.angle(turn.sum()))) if template.upright else result
+    return result.turned(np.exp(-1j * np.angle(turn.sum()))) if template.upright > 1 else result

@@ -111,7 +111,7 @@ class Matcher:
         def template(own: dict[str, Array]) -> Template:
             lines = tuple(own[f"curve.{i}"] for i in range(len(own["shares"])))
             return Template(
-                lines, own["shares"], own["marks"], bool(own["upright"]), Leeway(own["leeway"])
+                lines, own["shares"], own["marks"], float(own["upright"]), Leeway(own["leeway"])
             )
 
         whole, cut = template(under("whole.")), template(under("template."))

@@ -17,8 +17,7 @@ from .template import BROAD, MARK, WARPED, Template, at_places, describe_all, ma
 from .tracks import Outlines
 
 STIFFNESS = 0.3  # the weight of stretch in the cost of a placement
-LEAN = 0.6  # radians; in an upright set, a turn beyond this multiplies the cost
-UPRIGHT = 3.0  # by this much, which settles near ties and no more
+LEAN = 0.6  # radians from upright that still count as upright
 
 
 @attrs.frozen(eq=False)
@@ -27,6 +26,7 @@ class Placed:
     it, the unit `turn` (n,) that brings them onto it, and the `residuals` (n, f) that remain.
 
     `broad` is the same with less weight on tangents, from which mirror images are told.
+    `overruled` is the greatest factor by which being upright outweighed a better fit.
     """
 
     outlines: Outlines
@@ -34,6 +34,7 @@ class Placed:
     turn: Array
     residuals: Array
     broad: Array
+    overruled: float = 1.0
 
     def __getitem__(self, rows: Array) -> Self:
         warps = tuple(warp[rows] for warp in self.warps)
@@ -47,21 +48,19 @@ def place(outlines: Outlines, template: Template, start: sw.Start) -> Placed:
     template = template.coarse
     headings = own_headings(outlines)
     costs, choices = rigid_costs(outlines, template, headings)
-    rows, angles = proposals(costs, template.upright)
+    rows, angles = proposals(costs, template.upright > 1)
     tried = outlines[rows]
     tracks = []
     for track, (reverse, shifts) in zip(tried.tracks, choices, strict=True):
         tracks.append(track.reversed(reverse[rows, angles]).restarted(shifts[rows, angles]))
     tried = attrs.evolve(tried, tracks=tuple(tracks))
     placed = warped(tried, headings[rows] * np.exp(1j * ANGLES[angles]), template, start)
-    doubt = np.where(template.upright & (np.abs(np.angle(placed.turn)) > LEAN), UPRIGHT, 1)
-    return cheapest(placed, rows, (template.leeway.cost(placed.residuals) + 1e-4) * doubt)
-
-
-def cheapest(placed: Placed, rows: Array, costs: Array) -> Placed:
-    """Of the placements of each shape (numbered by `rows`), keep the one that costs least."""
-    order = np.lexsort([costs, rows])
-    return placed[order[np.unique(rows[order], return_index=True)[1]]]
+    costs = template.leeway.cost(placed.residuals) + 1e-6
+    doubted = costs * np.where(np.abs(np.angle(placed.turn)) > LEAN, template.upright, 1)
+    firsts = np.unique(rows, return_index=True)[1]
+    best = np.lexsort([doubted, rows])[firsts]
+    overruled = costs[best] / np.minimum.reduceat(costs, firsts)
+    return attrs.evolve(placed[best], overruled=float(overruled.max()))
 
 
 def warped(outlines: Outlines, turn: Array, template: Template, start: sw.Start) -> Placed:

@@ -23,14 +23,15 @@ WARPED, BROAD = np.array([[1.0], [2.0]]), np.array([[1.0], [0.4]])
 class Template:
     """A mean shape: for each track, positions and tangents (2, m + 1) and its share of the length.
 
-    `marks` are the free landmarks and then the anchors. `upright` says that the shapes came in
-    much the same orientation as this. `leeway` is how they depart from it.
+    `marks` are the free landmarks and then the anchors. `upright` is above 1 if the shapes came in
+    much the same orientation as this: it multiplies the cost of any other. `leeway` is how they
+    depart from it.
     """
 
     curves: tuple[Array, ...]
     shares: Array
     marks: Array
-    upright: bool = False
+    upright: float = 1.0
     leeway: Leeway = attrs.field(factory=Leeway)
 
     @property
