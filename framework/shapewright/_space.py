@@ -14,6 +14,7 @@ from ._interfaces.reconstructor import Reconstructor
 from ._interfaces.representation import Context, Representation
 from ._method import Method
 from ._modes import principal_components
+from ._orientation import learn_orientation, wrong_handed
 from ._procrustes import CHUNK
 from ._shape import Part
 from .runtime import in_chunks
@@ -58,6 +59,9 @@ class ShapeSpace:
         representation = method.representation.of_points
         radii = geometry.sizes(points, weights) if radii is None else radii
         context = representation.context_for(points, weights, parts, radii)
+        if "reflection" in representation.ignores:
+            state = {**context.state, **learn_orientation(points, radii)}
+            context = attrs.evolve(context, state=state)
         unit = 1.0 if "scale" in representation.ignores else float(radii.mean())
         found = principal_components(
             lambda block: representation.encode(block, context),
@@ -104,6 +108,8 @@ class ShapeSpace:
 
     def points(self, scores: Array) -> Array:
         """Return the points (n, p, d) at b (n, k), posed on the mean."""
+        if not len(scores):
+            return np.empty((0, *self.template.shape))
         size = max(4 * CHUNK // len(self.mean), 8)
         if len(scores) <= size:
             return self.reconstruct(self.features(scores))
@@ -118,9 +124,7 @@ class ShapeSpace:
             return points
         reference, weights = self.context.reference, self.context.weights
         if "reflection" in ignores:
-            both = np.stack([reference, geometry.reflected(reference)])
-            direct, mirrored = geometry.procrustes_distances(points, both, weights).T
-            points = geometry.reflected(points, mirrored < direct)
+            points = geometry.reflected(points, wrong_handed(points, self.context.state))
         return geometry.align(points, reference, weights, scale="scale" in ignores)
 
     def linearised(self, scores: Array) -> tuple[Array, Array]:

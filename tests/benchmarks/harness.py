@@ -1,12 +1,18 @@
 """Times a job beside its peer, and prints one row of a Markdown table."""
 
-import os
 import subprocess
 import sys
 import time
 import tracemalloc
 
 PATIENCE = 2.0  # seconds of repeats for one figure
+# A child starts with its parent's peak memory, so it is launched from a small process.
+LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print("", usage.ru_maxrss)
+sys.exit(bool(status))
+"""
 
 
 def row(*cells):
@@ -51,12 +57,11 @@ def measure(job, function, peer="", peer_function=None, result=""):
 
 def run_python(*arguments, **options):
     """Run Python in a process of its own, and return its peak resident memory in MB."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], **quiet, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"python {arguments} failed")
-    return usage.ru_maxrss / 1e3
+    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"python {arguments} failed: {done.stderr}")
+    return int(done.stdout.split()[-1]) / 1e3
 
 
 def measure_command(job, *arguments, peer="", peer_function=None):

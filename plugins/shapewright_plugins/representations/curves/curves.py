@@ -5,13 +5,16 @@ import shapewright as sw
 from shapewright import Array
 
 from ...guides import Curvature, Tangents
-from ...penalties import Stretch
+from ...penalties import NodePenalty, Stretch
 from ...starts import Elastic
 from ..landmarks import Landmarks
 from .matcher import Matched, Matcher
 from .template import MARK
 
 GUIDES = (Tangents(), Curvature(), Curvature(smoothing=0.015, weight=0.5, knee=1.5))
+# The invariant product leaves a common warp free, and it would drift until samples missed whatever
+# varies most. The node penalty keeps them evenly spread.
+PENALTIES = (Stretch(), NodePenalty(weight=1.0))
 
 
 @attrs.frozen
@@ -37,7 +40,7 @@ class Curves(sw.Representation):
     guides: tuple[sw.Guide, ...] = sw.Guide.field(GUIDES)
     placement: sw.Start = sw.Start.field(Elastic())
     start: sw.Start = sw.Start.field(Elastic(stiffness=1.0, tangents=1.0, reach=0.2, steepest=4))
-    penalties: tuple[sw.Penalty, ...] = sw.Penalty.field((Stretch(),))
+    penalties: tuple[sw.Penalty, ...] = sw.Penalty.field(PENALTIES)
     spans: int = sw.option(64, least=2, most=1024)
     search_points: int = sw.option(64, least=8, most=4096)
     guide_points: int = sw.option(256, least=8, most=4096)
