@@ -123,8 +123,8 @@ class ShapeModel:
         """Return the likeliest shape, and what stays uncertain, given some points in any pose.
 
         points: (p, d) with NaN where unknown, or {index: (x, y), ...}.
-        noise: the standard deviation of a given coordinate, in its own unit; by default, the
-            model's error on shapes left out.
+        noise: the standard deviation of a given coordinate, in its own unit; by default, twice
+            the model's error on shapes left out.
         """
         return posterior_given(self.fitted_, points, noise)
 

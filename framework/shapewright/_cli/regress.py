@@ -72,7 +72,7 @@ def _contrasts(result: Regression) -> tuple["pd.DataFrame", dict[str, dict[str, 
         try:
             values = levels or [column.min(), column.max()]
             predicted[name] = {
-                f"{name} = {value if levels else format(value, '.4g')}": result.predict(
+                f"{name} = {value if levels else format(value, '.6g')}": result.predict(
                     **{name: value}
                 )
                 for value in values
@@ -105,7 +105,7 @@ def _write(
             plots.morphospace(model, left, colour=result.design.data[name])
         else:
             plots.aligned(model, left, colour=result.design.data[name])
-        first, *_, last = found
+        first, last = next(iter(found)), next(reversed(found))
         plots.differences(model, found[first], found[last], middle)
         middle.set_title(f"{shortened(first)}\nto {shortened(last)}", parse_math=False, size=10)
         with suppress(InputError):  # flat or collinear points

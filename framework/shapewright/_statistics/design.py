@@ -1,7 +1,8 @@
 """From a formula and covariates to a design matrix."""
 
 import logging
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import attrs
@@ -41,11 +42,11 @@ class Design:
             raise InputError(f"The left side of a formula is always shape, not {left.strip()!r}.")
         try:
             parsed = Formula(right)
-            needed = {str(name) for name in parsed.required_variables}
-            for name in sorted(needed - set(table)):
+            for name in sorted(set(map(str, parsed.required_variables)) - set(table)):
                 raise InputError(
                     f"There is no covariate {name!r}. {suggestion(name, table.columns)}"
                 )
+            needed = {name for term in parsed for name in _variables(term.factors)}
             data = table[[name for name in table if name in needed]].replace("", np.nan)
             used = np.asarray(data.notna().all(axis=1))
             data = _checked(data, used)
@@ -53,7 +54,7 @@ class Design:
                 built = parsed.get_model_matrix(data, output="numpy", context={}, na_action="raise")
             spec = built.model_spec
             terms = {
-                str(term): (list(columns), needed & set(map(str, spec.term_variables[term])))
+                str(term): (list(columns), _variables(term.factors))
                 for term, columns in spec.term_indices.items()
             }
         except InputError:
@@ -73,10 +74,9 @@ class Design:
 
     def levels(self, name: str) -> list[Any] | None:
         """Return the groups of a variable, or None if the formula takes it as a number."""
-        for factor, contrasts in self.spec.factor_contrasts.items():
-            if name in map(str, self.spec.factor_variables[factor]):
-                return list(self.data[name].drop_duplicates().sort_values()) if contrasts else None
-        return None
+        if name not in self.data or name not in _variables(self.spec.factor_contrasts):
+            return None
+        return list(self.data[name].drop_duplicates().sort_values())
 
     def row(self, values: Mapping[str, Any]) -> Array:
         """Return the mean row of the design when every shape is given these values."""
@@ -102,6 +102,16 @@ class Design:
         if not np.isfinite(row).all():
             raise InputError(f"The formula has no value at {dict(values)}.")
         return np.asarray(row)
+
+
+def _variables(factors: Iterable[Any]) -> set[str]:
+    """Return the names in these factors. formulaic's own list misses those inside poly(x, 2)."""
+    names = set()
+    for factor in factors:
+        words = re.findall(r"`([^`]+)`|\b(\w+)\b(?!\()", factor.expr)
+        plain = factor.eval_method.value == "lookup"
+        names |= {factor.expr} if plain else {quoted or bare for quoted, bare in words}
+    return names
 
 
 def _checked(data: "pd.DataFrame", used: Array) -> "pd.DataFrame":

@@ -13,6 +13,7 @@ from ..runtime import one_blas_thread
 
 MOST_DETAIL = 32  # modes
 LEAST_NOISE = 1e-5  # of the RMS radius; it keeps the system solvable where a model fits exactly
+CAUTION = 2.0  # times the noise, as the modes are themselves uncertain and residuals correlated
 SINGLY = 64  # shapes are left out one at a time; more are left out in folds
 
 
@@ -90,4 +91,5 @@ class Detail:
 def noise_of(residuals: Array, points: Array, count: int) -> float:
     """Turn the RMS distances (n,) of shapes from `count` modes into the noise of a coordinate."""
     _, p, d = points.shape
-    return max(float(np.median(residuals) * np.sqrt(p / max(p * d - count, 1))), LEAST_NOISE)
+    noise = np.median(residuals) * np.sqrt(p / max(p * d - count, 1))
+    return CAUTION * max(float(noise), LEAST_NOISE)

@@ -19,7 +19,7 @@ from .posterior import Posterior, posed_on, present
 SAMPLE = 400  # specimens teach the model; more would add time and little else
 ROUNDS = 2  # of estimating each fold from the rest
 FOLDS = 10
-CAUTION = 2.0  # times the noise, as the modes are themselves uncertain and residuals correlated
+STEPS = 2  # of Gauss-Newton; a point model is all but linear once it is posed
 
 
 def teachers(points: Array) -> Array:
@@ -69,7 +69,7 @@ def completed(points: Array, ids: Sequence[str], detail: Detail) -> Array:
 
 def _estimate(detail: Detail, shape: Array) -> Array:
     radius = geometry.sizes(posed_on(detail.space.mean_shape[None], shape))[0]
-    likeliest = Posterior.of(detail.space, shape, CAUTION * detail.noise * radius).points
+    likeliest = Posterior.of(detail.space, shape, detail.noise * radius, STEPS).points
     return np.where(present(shape)[:, None], shape, likeliest)
 
 

@@ -31,10 +31,10 @@ class Posterior:
     _fit: Instance
 
     @classmethod
-    def of(cls, space: ShapeSpace, given: Array, noise: float) -> "Posterior":
+    def of(cls, space: ShapeSpace, given: Array, noise: float, steps: int = 30) -> "Posterior":
         p, d = given.shape
         precisions = np.broadcast_to(np.eye(d) / noise**2, (p, d, d))
-        return cls(space, given, noise, fit_evidence(space, given, precisions))
+        return cls(space, given, noise, fit_evidence(space, given, precisions, steps=steps))
 
     @property
     def points(self) -> Array:

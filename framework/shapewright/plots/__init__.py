@@ -4,7 +4,7 @@ returns them. Modes are numbered from 1, as in PC1.
 
 from ._changes import deformation_grid, departures, differences
 from ._shapes import aligned, correspondence, modes, shapes
-from ._variation import morphospace, scree
+from ._variation import evaluation_curves, morphospace, scree
 
 __all__ = [
     "aligned",
@@ -12,6 +12,7 @@ __all__ = [
     "deformation_grid",
     "departures",
     "differences",
+    "evaluation_curves",
     "modes",
     "morphospace",
     "scree",

@@ -1,12 +1,15 @@
-"""Graphs of the variance and the scores."""
+"""Graphs of the variance, the scores and the quality of models."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._comparison import Comparison
 from .._covariates import columns_to_colour
 from .._display import Style
 from .._model import ShapeModel
+from ..evaluation import Evaluation
 from . import _canvas as canvas
 from ._canvas import BLUE, FAINT, INK
 from ._shapes import mode_indices
@@ -68,3 +71,11 @@ def morphospace(
     ax.set(xlabel=names[0], ylabel=names[1], aspect="equal", adjustable=adjustable)
     ax.margins(0.03)
     return canvas.graph(ax)
+
+
+def evaluation_curves(results: Comparison | Mapping[str, Evaluation], axes: Any = None) -> Any:
+    """Draw compactness, generalisation and specificity against the number of modes, on three axes.
+
+    results: from `sw.compare`, or {label: `evaluation.evaluate(...)`}.
+    """
+    return (Comparison(results) if isinstance(results, Mapping) else results).plot(axes)
