@@ -12,7 +12,8 @@ from ._arrays import Array, read_only
 from .runtime import in_chunks
 
 CHUNK = 65_536  # numbers in a block of shapes that stays in the processor's cache
-TOLERANCE = 1e-8  # of a step of the mean; the error left is smaller again by the largest variance
+TOLERANCE = 1e-9  # of the mean's coordinates
+FAR = 1e3  # squared distance from the origin, in radii
 WARM_UP = 256  # shapes whose mean starts the rest
 
 
@@ -54,13 +55,27 @@ def centred(points: Array, weights: Array | None = None) -> tuple[Array, Array, 
     centroids = flat @ (translations(p, d) * spread).T
     moved = centroids @ translations(p, d)
     np.subtract(flat, moved, out=moved)
-    return moved.reshape(n, p, d), centroids, np.sqrt(np.square(moved) @ spread)
+    squares = (
+        np.square(moved) @ spread if (spread != spread[0]).any() else np.vecdot(moved, moved) / p
+    )
+    return moved.reshape(n, p, d), centroids, np.sqrt(squares)
 
 
 def sizes(points: Array, weights: Array | None = None) -> Array:
     """Return each shape's RMS radius (n,). Centroid size is this times √p."""
-    size = max(CHUNK // points[0].size, 1)
-    return np.concatenate(in_chunks(lambda i: centred(points[i], weights)[2], len(points), size))
+    n, p, d = points.shape
+
+    def radii(rows: slice) -> Array:
+        if weights is None or np.ptp(weights) == 0:
+            # One pass does where the shapes are not so far from the origin that digits cancel.
+            flat = points[rows].reshape(-1, p * d)
+            squares, centroids = np.vecdot(flat, flat) / p, flat @ (translations(p, d).T / p)
+            spreads = squares - np.square(centroids) @ np.ones(d)
+            if (squares < FAR * spreads).all():
+                return np.asarray(np.sqrt(spreads))
+        return centred(points[rows], weights)[2]
+
+    return np.concatenate(in_chunks(radii, n, max(4 * CHUNK // (p * d), 1)))
 
 
 def _moments(points: Array, reference: Array, weights: Array) -> Array:
@@ -68,16 +83,16 @@ def _moments(points: Array, reference: Array, weights: Array) -> Array:
     n, _, d = points.shape
     pull = _by_axis((reference - weights @ reference) * weights[:, None], d)
     moments: Array = points.reshape(n, -1) @ pull
-    return moments.reshape(n, d, d)
+    return moments.reshape(n, d, -1)
 
 
 def _nearest_rotations(moments: Array) -> Array:
     if moments.shape[-1] == 2:
-        rotations = moments + moments[:, ::-1, ::-1] * np.array([[1.0, -1.0], [-1.0, 1.0]])
-        lengths = np.hypot(rotations[:, 0, 0], rotations[:, 0, 1])
-        if not lengths.all():  # every rotation fits alike
-            rotations[lengths == 0], lengths[lengths == 0] = np.eye(2), 1
-        return np.asarray(rotations / lengths[:, None, None])
+        rows = np.ascontiguousarray(moments).view(complex)[..., 0]
+        turns = rows[:, 0] - 1j * rows[:, 1]
+        turns[turns == 0] = 1  # every rotation fits alike
+        turns *= 1 / np.abs(turns)
+        return np.stack([turns, 1j * turns], axis=1).view(float).reshape(-1, 2, 2)
     left, _, right = np.linalg.svd(np.nan_to_num(moments))
     left[:, :, -1] *= np.sign(np.linalg.det(left @ right))[:, None]
     return np.asarray(left @ right)
@@ -127,11 +142,14 @@ def procrustes_mean(
         sums = (rotations.T / radii[rows]) @ points[rows].reshape(-1, p * d)
         return np.einsum("abpa->pb", sums.reshape(d, d, p, d)), rotations.sum(axis=0)
 
+    step = 0.0
     for _ in range(200):
         sums, turns = zip(*in_chunks(total, n, max(8 * CHUNK // (p * d), 1)), strict=True)
         moved, _, radius = centred(np.sum(sums, axis=0)[None], weights)
         previous, mean = mean, moved[0] / radius
-        if np.abs(mean - previous).max() < TOLERANCE:
+        # Steps shrink by a steady factor, so two of them tell how far there is still to go.
+        last, step = step, np.abs(mean - previous).max()
+        if step < TOLERANCE or step * step < TOLERANCE * (last - step):
             break
     usual = _nearest_rotations(np.sum(turns, axis=0).reshape(1, d, d))[0]
     return np.asarray(mean @ usual.T)
@@ -145,11 +163,18 @@ def procrustes_distances(
     """
     weights = _weights(points, weights)
     radii = sizes(points, weights) if radii is None else radii
-    cosines = []
-    for reference, radius in zip(references, sizes(references, weights), strict=True):
-        moments = _moments(points, reference / radius, weights)
-        cosines.append(np.einsum("nab,nab->n", moments, _nearest_rotations(moments)) / radii)
-    return np.asarray(np.sqrt(np.maximum(2 - 2 * np.stack(cosines, axis=1), 0)))
+    n, _, d = points.shape
+    units = references / sizes(references, weights)[:, None, None]
+
+    def distances(rows: slice) -> Array:
+        # The references side by side are one reference with more columns.
+        moments = _moments(points[rows], np.hstack(list(units)), weights)
+        moments = moments.reshape(-1, d, len(units), d).swapaxes(1, 2).reshape(-1, d, d)
+        fits = np.vecdot(moments.reshape(-1, d * d), _nearest_rotations(moments).reshape(-1, d * d))
+        return np.asarray(2 - 2 * fits.reshape(-1, len(units)) / radii[rows, None])
+
+    squares = np.concatenate(in_chunks(distances, n, max(CHUNK // (8 * len(units)), 1)))
+    return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
 
 @cache
