@@ -43,14 +43,14 @@ print(next(iter(comparison.failures.values())))
 # %% [markdown]
 # ## Is a difference real?
 #
-# Every method is tested on the same shapes, so compare them shape by shape. The standard error of
-# that difference is usually smaller than those in the table.
+# Every method is tested on the same shapes, so compare them shape by shape. A difference within
+# two of its standard errors, as here, may be chance.
 
 # %%
 points = comparison.results["point-model, representation=landmarks, reconstructor=linear"]
 chords = comparison.results["point-model, representation=chords, reconstructor=gauss-newton"]
-gain = sw.evaluation.Estimate.of(points.generalisation.values - chords.generalisation.values)
-print(f"At two modes, chords gain {gain.mean[2]:.4f} ± {gain.standard_error[2]:.4f}")
+gap = sw.evaluation.Estimate.of(points.generalisation.values - chords.generalisation.values)
+print(f"Landmarks minus chords: {gap.mean[2]:.4f} ± {gap.standard_error[2]:.4f} at two modes")
 
 # %% [markdown]
 # `save` writes the table and the figure, as `shapewright compare` does.

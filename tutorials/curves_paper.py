@@ -54,7 +54,7 @@ for panel, (name, model) in zip(panels.flat, models.items(), strict=True):
 
 # %%
 letters, truth = sw.examples.as_outlines(sw.examples.letter_g(12))
-methods = {m: sw.ShapeModel(m, representation=few) for m in ("standard-mdl", "invariant-mdl")}
+methods = {name: sw.ShapeModel(name) for name in ("standard-mdl", "invariant-mdl")}
 
 _, panels = plt.subplots(1, 2, figsize=(7, 4))
 for panel, (name, model) in zip(panels, methods.items(), strict=True):

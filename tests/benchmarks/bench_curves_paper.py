@@ -1,6 +1,6 @@
 """The comparison of "Parameterisation Invariant Statistical Shape Models", on public data.
 
-It makes a whole search for each shape that is left out, so it takes many minutes. After the times,
+It makes a whole search for each shape that is left out, so it takes some minutes. After the times,
 it prints the table of docs/curves-paper.md.
 """
 
@@ -24,6 +24,7 @@ SETS = {  # each cut to the size of the paper's own set
 }
 METHODS = "standard-mdl", "invariant-mdl"
 SHOWN = [1, 2, 3, 5, 10]
+POINTS = 2048  # on each curve of the model, as in the paper
 UNIT = 1e-4  # of the squared RMS radius
 
 
@@ -39,10 +40,13 @@ def compare(name, shapes, panels, folds):
     """Return each method's squared errors, with a row for each shape and a column for each k."""
     squares = []
     for method, panel in zip(METHODS, panels, strict=False):
-        start = time.perf_counter()
-        found = evaluation.generalisation(method, shapes, folds=folds)
-        seconds, model = time.perf_counter() - start, sw.ShapeModel(method).fit(shapes)
-        outcome = "converged" if model.converged_ else "not converged"
+        model, start = (
+            sw.ShapeModel(method, representation={"n_points": POINTS}),
+            time.perf_counter(),
+        )
+        found = evaluation.generalisation(model, shapes, folds=folds)
+        seconds = time.perf_counter() - start
+        outcome = "converged" if model.fit(shapes).converged_ else "not converged"
         report(f"Leaving out {len(shapes)} of {name}, {method}", seconds, result=outcome)
         squares.append(found.values**2 / UNIT)
         draw_first_mode(panel, model, shapes.kind == "closed")

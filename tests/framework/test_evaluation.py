@@ -259,3 +259,23 @@ def test_true_landmarks_that_do_not_belong_are_refused():
         evaluation.landmark_error(truth, shapes, truth + 1000)
     with pytest.raises(sw.InputError, match="'0', '1', '2', but no outline"):
         evaluation.landmark_error(truth, shapes, sw.ShapeSet.from_arrays(truth))
+
+
+def test_missing_landmarks_are_neither_measured_nor_leaked():
+    points = np.array(examples.worms().to_array())
+    complete = evaluation.generalisation("point-model", points, max_modes=2)
+    points[[2, 7], [3, 10]] = np.nan
+    found = evaluation.generalisation("point-model", points, max_modes=2)
+    assert found.mean == pytest.approx(complete.mean, rel=0.05)
+    model = sw.ShapeModel(n_modes=2).fit(np.delete(points, 2, axis=0))
+    rebuilt = model.inverse_transform(model.transform(points[2:3]))[0]
+    expected = procrustes(np.delete(rebuilt, 3, axis=0), np.delete(points[2], 3, axis=0))
+    assert found.values[2, 2] == pytest.approx(expected)
+
+
+def test_the_downdate_copes_with_tied_eigenvalues():
+    scores = np.vstack([np.eye(3), -np.eye(3)])
+    # Without a shape, its own axis has the least variance, so only the third mode reaches it.
+    found = left_out_scores(scores, np.full(3, 2 / 5), 6, 3)
+    assert found[:, 2] == pytest.approx(-scores / 5, abs=1e-6)
+    assert found[:, 3] == pytest.approx(scores, abs=1e-6)

@@ -48,7 +48,8 @@ class Trial:
                 f"The representation {points.label!r} always removes size. Leave keep_size off."
             )
         if not removes_size:
-            units = true_sizes(shapes)
+            with np.errstate(invalid="ignore"):
+                units = np.nan_to_num(true_sizes(shapes))
             if not units.all():
                 names = listing(np.array(shapes.ids)[units == 0])
                 raise InputError(f"All the points of shape {names} are the same. Remove it.")

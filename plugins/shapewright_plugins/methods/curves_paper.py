@@ -14,7 +14,9 @@ CURVES = Curves(
     guides=(), start=ArcLength(), penalties=(), spans=8, blur=1.0, rounds=2, together=256
 )
 GUARDED = CURVES.configured(penalties=NodePenalty())
-OPTIMISER = LBFGS(tolerance=1e-6)
+# A tighter tolerance mostly slides the nodes along all the outlines together, which is slow and
+# makes the points no truer.
+OPTIMISER = LBFGS(tolerance=1e-5)
 
 METHODS = [
     sw.Method("standard-mdl", GUARDED, Standard(), DescriptionLength(), OPTIMISER),
