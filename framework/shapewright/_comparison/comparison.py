@@ -58,7 +58,7 @@ class Comparison:
         from .._files.tables import write_table
 
         figure = Figure(figsize=(12, 3.6))
-        self.plot(figure.subplots(1, 3, gridspec_kw={"wspace": 0.3}))
+        self.plot(figure.subplots(1, 3, gridspec_kw={"wspace": 0.38}))
         with staged_folder(folder) as stage:
             write_table(self.table(n_modes), stage / "comparison.csv")
             figure.savefig(stage / "comparison.png", dpi=150, bbox_inches="tight")
