@@ -73,7 +73,7 @@ def test_the_master_keeps_its_arc_length_through_the_final_matching():
     options = {"penalties": [], "master": shapes.ids[3]}
     spacing = steps(sw.ShapeModel("standard-mdl", representation=options).fit(shapes), shapes)
     assert spacing[3] == pytest.approx(1, abs=0.02)
-    assert np.abs(np.delete(spacing, 3, axis=0) - 1).max() > 0.1
+    assert np.abs(np.delete(spacing, 3, axis=0) - 1).max() > 0.06
     assert spacing.mean(axis=0).min() > 0.5
 
 

@@ -23,7 +23,8 @@ def check_guide(guide: Any) -> None:
         points = _outlines(512 + (not closed), closed)
         values = laws.call(chosen.along, points, closed, 1 / 512)
         laws.array(values, points.shape, "the result of `along`")
-        laws.require(np.iscomplexobj(values), "form: the values are complex numbers")
+        law = "form: the values are complex if it `turns`, and otherwise real"
+        laws.require(np.iscomplexobj(values) == chosen.turns, law)
         laws.independent(along, points, EXACT)
         law = "symmetry: the values turn with the shape if it `turns`, and otherwise stay"
         laws.close(along(points * TURN), values * (TURN if chosen.turns else 1), law)

@@ -11,7 +11,14 @@ from ..starts import ArcLength
 
 # Positions alone, from arc length, with seven free control nodes.
 CURVES = Curves(
-    guides=(), start=ArcLength(), penalties=(), spans=8, blur=1.0, rounds=2, together=256
+    guides=(),
+    start=ArcLength(),
+    penalties=(),
+    spans=8,
+    search_points=256,
+    blur=1.0,
+    rounds=2,
+    together=256,
 )
 GUARDED = CURVES.configured(penalties=NodePenalty())
 # A tighter tolerance mostly slides the nodes along all the outlines together, which is slow and
