@@ -37,12 +37,12 @@ assert accuracy.mean() > 0.85
 
 # %% [markdown]
 # To see what the classifier uses, fit it on everything and draw the difference between the means
-# of the groups. `regress` tests that difference. It weighs each direction by its variance, as a
-# classifier does not, so a small but steady difference can classify well and yet test weakly.
+# of the groups. `regress` tests that difference. With `standardise` it weighs the modes equally, as
+# the classifier does, and not by their variance.
 
 # %%
 model = pipeline.fit(shapes, valve)[0]
-result = model.regress("valve", {"valve": valve})
+result = model.regress("valve", {"valve": valve}, standardise=True)
 print(result)
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4.5), layout="constrained")

@@ -129,16 +129,23 @@ class ShapeModel:
         return posterior_given(self.fitted_, points, noise)
 
     def regress(
-        self, formula: str, covariates: Any = None, permutations: int = 999, seed: int | None = 0
+        self,
+        formula: str,
+        covariates: Any = None,
+        permutations: int = 999,
+        seed: int | None = 0,
+        *,
+        standardise: bool = False,
     ) -> Regression:
         """Fit and test a linear model of the training shapes, such as "log(size) + sex * site".
 
         covariates: a file or a DataFrame, joined by ID, or a dictionary of columns in the shapes'
             order. They add to those of the training set, which a saved model does not keep.
+        standardise: test the leading modes with equal weight, as a MANOVA does.
         A formula can run any Python, so do not take one from a stranger.
         """
         columns = covariates_for(self.fitted_, covariates)
-        return Regression.of(self.fitted_, formula, columns, permutations, seed)
+        return Regression.of(self.fitted_, formula, columns, permutations, seed, standardise)
 
     def report(self, path: PathLike, covariates: Any = None) -> None:
         """Write a web page about the model, as one file that opens offline."""

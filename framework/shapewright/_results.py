@@ -76,8 +76,8 @@ def verdict(seen: Inspection) -> str:
         lines = ["The model has too few shapes to say what is ordinary, so p is blank."]
     else:
         lines = [
-            f"{np.sum(seen.p < 0.05)} of {len(ids)} shapes have p under 0.05, as one ordinary "
-            "shape in 20 would."
+            f"{np.sum(seen.p < 0.05)} of {len(ids)} shapes have p under 0.05. "
+            "Of ordinary shapes, one in 20 does."
         ]
     estimated = np.zeros(len(ids), bool) if found.estimated is None else found.estimated.any(axis=1)
     sorts = {"Outliers": seen.outlier, "Mirrored": found.mirrored, "Estimated landmarks": estimated}

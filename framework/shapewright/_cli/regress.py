@@ -38,13 +38,16 @@ def regress(
             "--output", "-o", help="A folder for the tables, predicted shapes and figure."
         ),
     ] = None,
+    standardise: Annotated[
+        bool, typer.Option(help="Weigh the leading modes equally, as a MANOVA does.")
+    ] = False,
     permutations: Annotated[int, typer.Option(help="More give finer p-values.")] = 999,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same p-values.")] = 0,
 ) -> None:
     """Test how shape depends on groups, on size or on other covariates."""
     with showing_progress():
         loaded = load(model)
-        result = loaded.regress(formula, covariates, permutations, seed)
+        result = loaded.regress(formula, covariates, permutations, seed, standardise=standardise)
         pairs, predicted = _contrasts(result)
         if output:
             _write(loaded, result, pairs, predicted, output)

@@ -29,6 +29,7 @@ class Regression:
 
     table: for each term in turn, df, ss, ms, r2, F, z and p. Sums of squares are sequential, and
         p is by randomising the residuals of the terms before, as in geomorph's `procD.lm`.
+    standardised: how many modes the tests weigh equally, or 0 if they use the features as they are.
     """
 
     formula: str
@@ -37,8 +38,10 @@ class Regression:
     design: Design
     permutations: int
     seed: int | None
+    standardised: int
     _features: Array  # (n, f), less their mean, times the root of their weights
     _mean: Array
+    _tested: Array  # (n, ...), rows with the inner products that the tests use
 
     @classmethod
     @one_blas_thread()
@@ -49,6 +52,7 @@ class Regression:
         covariates: Mapping[str, Array],
         permutations: int,
         seed: int | None,
+        standardise: bool,
     ) -> Self:
         import pandas as pd
 
@@ -67,8 +71,17 @@ class Regression:
         mean = features.mean(axis=0)
         features -= mean
         features *= np.sqrt(space.weights)
-        anova = _anova(design, _narrow(features), permutations, seed)
-        return cls(formula, anova, fitted, design, permutations, seed, features, mean)
+        # With nearly as many modes as shapes, all the shapes would be equally far apart.
+        count = max(min(len(space.modes), len(rows) // 3), 1) if standardise else 0
+        tested = _narrow(features)
+        if count:
+            tested = (
+                np.linalg.svd(tested, full_matrices=False)[0][:, :count] * (len(rows) - 1) ** 0.5
+            )
+        anova = _anova(design, tested, permutations, seed)
+        return cls(
+            formula, anova, fitted, design, permutations, seed, count, features, mean, tested
+        )
 
     @property
     def left_out(self) -> tuple[str, ...]:
@@ -103,7 +116,7 @@ class Regression:
                 f"Those with groups: {known}."
             )
         others = [j for columns, uses in design.terms.values() if name not in uses for j in columns]
-        basis, features = orthonormal(design.matrix[:, others])[0], _narrow(self._features)
+        basis, features = orthonormal(design.matrix[:, others])[0], self._tested
         residuals = features - basis @ (basis.T @ features)
         means = np.array([self._influence({name: level}) for level in levels])
         first, second = np.array(list(combinations(range(len(levels)), 2))).T
@@ -138,8 +151,10 @@ class Regression:
         return {"na_rep": "", "float_format": "{:.5g}".format, "index_names": False}
 
     def __repr__(self) -> str:
+        modes = f"{self.standardised} modes standardised, " if self.standardised else ""
         return (
-            f"{self.formula}: {len(self._features)} shapes, {self.permutations} permutations\n"
+            f"{self.formula}: {len(self._features)} shapes, {modes}"
+            f"{self.permutations} permutations\n"
             f"{self.table.to_string(**self._shown())}"
         )
 

@@ -86,7 +86,7 @@ def deformation_grid(
     threads = [bend(line) @ view for line in (*mesh[::8], *mesh.swapaxes(0, 1)[::8])]
     for same_length in threads[: counts[1] + 1], threads[counts[1] + 1 :]:
         canvas.lines(ax, same_length, colors=FAINT, linewidths=0.6, zorder=1)
-    canvas.draw(ax, style, end[None] @ view, INK, 1.5, fill=0.06, zorder=3)
+    canvas.draw(ax, style, end[None] @ view, INK, 1.5, fill=0.06 * bool(style.lines), zorder=3)
     return canvas.finish(ax, style.y if d == 2 else None)
 
 

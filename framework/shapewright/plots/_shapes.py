@@ -123,6 +123,8 @@ def correspondence(
     for chain in style.lines:
         pieces = placed[:, np.column_stack([chain[:-1], chain[1:]])].reshape(-1, 2, 2)
         canvas.lines(ax, pieces, colors=np.tile(colours[chain[:-1]], len(rows)), linewidths=1.8)
+    if not style.lines:
+        canvas.draw(ax, style, placed, FAINT, 0, fill=0.2)
     marks = np.union1d(style.dots, np.arange(0, len(colours), -(-len(colours) // 16)))
     look: dict[str, Any] = {"s": 16, "edgecolors": "white", "linewidths": 0.5, "zorder": 3}
     ax.scatter(*placed[:, marks].reshape(-1, 2).T, c=np.tile(colours[marks], len(rows)), **look)

@@ -147,6 +147,8 @@ def test_fit_then_score_from_the_saved_model(tmp_path):
         "score", "model.npz", "new.tps", "-o", "s.csv", "--plausible", "p.tps", cwd=tmp_path
     )
     assert "Outliers: 'c'." in run.stdout
+    refused = shapewright("score", "model.npz", "new.tps", "-o", "new.tps", cwd=tmp_path)
+    assert "is also an input" in refused.stderr
     table, expected = pd.read_csv(tmp_path / "s.csv"), sw.ShapeModel().fit(training).inspect(fresh)
     assert list(table)[:3] == list(pd.read_csv(tmp_path / "scores.csv"))[:3]
     assert list(table)[:3] == ["shape", "size", "PC1"]

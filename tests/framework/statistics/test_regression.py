@@ -84,6 +84,13 @@ def test_p_values_of_shuffled_labels_are_uniform_beside_a_real_effect(model):
     assert (stats.kstest(found, "uniform", nan_policy="omit").pvalue > 0.01).all()
 
 
+def test_standardised_sums_of_squares_are_pillais_trace(model):
+    scores, bend = model.scores_, model.fitted_.covariates["bend"]
+    means = np.array([scores[bend == name].mean(axis=0) for name in bend])
+    pillai = np.trace(np.linalg.solve(scores.T @ scores, means.T @ means))
+    assert model.regress("bend", standardise=True).table["ss"].iloc[0] / 59 == pytest.approx(pillai)
+
+
 def test_ties_count_in_a_tiny_set():
     shapes = sw.examples.worms(6)
     shapes = shapes[np.argsort(shapes.covariates["curvature"])]
