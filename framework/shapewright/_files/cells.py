@@ -116,13 +116,12 @@ class Cells:
 
     def coded(self, column: int) -> tuple[Array, list[str]]:
         """Return a code for each row, and the distinct texts in their order of appearance."""
-        coded = self.columns[column].dictionary_encode().combine_chunks()
-        texts = coded.dictionary.to_pylist()
-        if (cleaned := _cleaned(texts)) is texts:
-            return coded.indices.to_numpy().astype(int), texts
+        cells = self.columns[column]
+        changes = np.array(arrow.compute().not_equal(cells[1:], cells[:-1]), bool).nonzero()[0]
+        starts = np.append(0, changes + 1)  # the rows of a shape mostly come together
         seen: dict[str, int] = {}
-        codes = [seen.setdefault(text, len(seen)) for text in cleaned]
-        return np.array(codes)[coded.indices.to_numpy()], list(seen)
+        codes = [seen.setdefault(text, len(seen)) for text in self.texts(column, starts)]
+        return np.repeat(codes, np.diff(starts, append=len(self))), list(seen)
 
     def texts(self, column: int, rows: Array | None = None) -> list[str]:
         cells = self.columns[column] if rows is None else self.columns[column].take(rows)
@@ -199,17 +198,21 @@ def _quickly(text: str, above: str, separator: str, width: int) -> list[Any] | N
     if separator == " " or (quoted and (text.count('"') % 2 or ' "' in text)):
         return None
     pa, pcsv, names = arrow.core(), arrow.csv(), [str(i) for i in range(width)]
-    block = min(2**15 * width, 2**29)  # a few thousand rows, which stay in the cache
+    block = min(2**20 + 2**15 * width, 2**29)  # bytes for thousands of rows
     try:
         table = pcsv.read_csv(
             pa.BufferReader(
                 pa.array([text], pa.large_string()).buffers()[2][len(above.encode()) :]
             ),
             pcsv.ReadOptions(
-                column_names=names, use_threads=len(text) > 8 * block, block_size=block
+                column_names=names, use_threads=len(text) > 2 * block, block_size=block
             ),
-            pcsv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
-            pcsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pcsv.ParseOptions(
+                delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted
+            ),
+            pcsv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=[]
+            ),
         )
     except pa.ArrowInvalid:
         return None

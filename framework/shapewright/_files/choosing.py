@@ -66,6 +66,8 @@ def _reader(file: Source, formats: Sequence[FileFormat]) -> FileFormat | None:
 
 
 def _recognises(format: FileFormat, file: Source) -> bool:
+    if type(format).recognises is FileFormat.recognises:
+        return True
     try:
         with file.reading():
             return format.recognises(file)

@@ -16,7 +16,7 @@ from .._shape_set import ShapeSet
 from .cells import ID_NAMES, Cells, clean
 from .source import MISSING, Source
 
-IMAGE_ENDING = r"(?i)\.(png|jpe?g|tiff?|bmp|gif|nii|nii\.gz)$"
+IMAGE_ENDING = re.compile(r"(?i)\.(png|jpe?g|tiff?|bmp|gif|nii|nii\.gz)$")
 
 
 def join_covariates(
@@ -61,7 +61,11 @@ def _join(
             n for n in texts if re.sub(r"[\W_]", "", n.lower()) in (*ID_NAMES, "") and found[n]
         ]
         # Numbers in a column of measurements can match numbered IDs by chance.
-        others = [n for n in texts if values(n).dtype.kind not in "fiu" or found[n] == len(ids)]
+        others = [
+            n
+            for n in ([] if usual else texts)
+            if values(n).dtype.kind not in "fiu" or found[n] == len(ids)
+        ]
         on = max(usual or others or texts, key=found.__getitem__, default="")
         if not usual and others:
             notes.append(f"The covariates were joined on the column {on!r}.")
@@ -110,7 +114,7 @@ def _composed(name: str) -> str:
 
 
 def _bare(name: str) -> str:
-    return re.sub(IMAGE_ENDING, "", _composed(name))
+    return IMAGE_ENDING.sub("", _composed(name)) if "." in name else _composed(name)
 
 
 def _repeated(names: Sequence[str]) -> list[str]:

@@ -93,7 +93,7 @@ def _notes(files: Sequence[Source]) -> list[str]:
 def _tidied(shapes: ShapeSet, y: str | None, joined: str | Sequence[str] | None) -> ShapeSet:
     check_limit(len(shapes), "shapes")
     check_limit(len(shapes.points), "points")
-    changes: dict[str, Any] = {"y": y or shapes.y}
+    changes: dict[str, Any] = {"y": y} if y else {}
     if not shapes.complete:  # half a landmark is of no use
         gaps = np.isnan(shapes.points).any(axis=1, keepdims=True)
         changes["points"] = np.where(gaps, np.nan, shapes.points)
@@ -105,7 +105,7 @@ def _tidied(shapes: ShapeSet, y: str | None, joined: str | Sequence[str] | None)
                 f"'joined' is for landmarks, with one value or one for each part, not for {shapes}."
             )
         changes["part_kinds"] = tuple(map(check_kind, kinds))
-    return shapes.replace(**changes)
+    return shapes.replace(**changes) if changes else shapes
 
 
 def _anchored(shapes: ShapeSet, marks: ShapeSet) -> ShapeSet:

@@ -14,9 +14,11 @@ import numpy as np
 
 from .._arrays import Array
 from .._errors import InputError, ShapewrightError
+from ..runtime import in_chunks
 from . import arrow
 
 LIMITS = {"shapes": 1_000_000, "points": 100_000_000, "pixels": 170_000_000, "bytes": 2_000_000_000}
+CHUNK = 100_000  # cells that one thread converts at a time
 MISSING = ("", "NA", "na", "N/A", "n/a", "#N/A", "NULL", "null", "None", "?", ".")
 
 
@@ -183,10 +185,18 @@ def _floats(cells: Any) -> tuple[Array, Callable[[], int] | None]:
             low, high = (low, middle) if _floats(cells[low:middle])[1] else (middle, high)
         return low
 
+    def convert(some: slice) -> None:
+        values[some] = cells[some].cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    values = np.empty(len(cells))
     try:
-        return np.require(cells.cast(pa.float64()).to_numpy(zero_copy_only=False), None, "W"), None
+        if len(cells) > CHUNK:
+            in_chunks(convert, len(cells), CHUNK)
+        else:
+            convert(slice(None))
     except pa.ArrowInvalid:
-        return np.empty(0), bisect
+        return values, bisect
+    return values, None
 
 
 def _has_decimal_commas(cells: Any) -> bool:

@@ -132,7 +132,8 @@ def foreground(
     if 0.25 < share < 0.75:
         shade = "dark" if share > 0.6 else "light"
         file.notes.append(f"The object is taken to be the {shade} part; see --label.")
-    return [(values <= cut if share > 0.6 else values > cut, level)]
+    inside = values if two else values > cut
+    return [(~inside if share > 0.6 else inside, level)]
 
 
 def _border(values: sw.Array) -> sw.Array:

@@ -30,7 +30,7 @@ def shape_set(
     elif kind == "mixed":
         corresponding = False
     corresponding = corresponding or kind == "landmarks" or set(parts) == {"landmarks"}
-    counts = np.broadcast_to(counts, (len(ids), len(parts)))
+    counts = np.full((len(ids), len(parts)), counts)
     if not counts.size:
         raise sw.InputError("There are no shapes.")
     if not counts.all():
@@ -39,9 +39,7 @@ def shape_set(
         raise sw.InputError(f"Shape {ids[shape]!r} has no points{where}.")
     points = np.ascontiguousarray(points, float).reshape(-1, points.shape[-1])
     titles = tuple(names or [""] * len(parts))
-    return sw.ShapeSet(
-        points, counts.copy(), tuple(parts), titles, corresponding, tuple(ids), **fields
-    )
+    return sw.ShapeSet(points, counts, tuple(parts), titles, corresponding, tuple(ids), **fields)
 
 
 def numbered(file: sw.Source, count: int) -> list[str]:

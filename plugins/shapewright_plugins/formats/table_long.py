@@ -88,10 +88,10 @@ def _places(cells: sw.Cells, column: int, landmarks: bool) -> sw.Array | None:
 
 def _order(cells: sw.Cells, groups: sw.Array, places: sw.Array | None) -> sw.Array | None:
     """Return the rows sorted by shape, part and place, or None if they are in order already."""
-    steps = np.diff(groups)
+    grouped = (groups[1:] >= groups[:-1]).all()
     if places is None:
-        return None if (steps >= 0).all() else np.argsort(groups, kind="stable")
-    if ((steps > 0) | ((steps == 0) & (np.diff(places) > 0))).all():
+        return None if grouped else np.argsort(groups, kind="stable")
+    if grouped and ((groups[1:] > groups[:-1]) | (places[1:] > places[:-1])).all():
         return None
     order = np.lexsort((places, groups))
     twice = (np.diff(groups[order]) == 0) & (np.diff(places[order]) == 0)

@@ -18,6 +18,9 @@ def trace(file: sw.Source, inside: sw.Array) -> tuple[sw.Array, sw.Array, sw.Arr
     A point lies midway between a true pixel and a false one. The area is that of the pixels
     within, and is negative for a hole. Pixels that touch only at a corner are not joined.
     """
+    pixels = inside.tobytes()
+    top, bottom = (at // inside.shape[1] for at in (pixels.find(1), pixels.rfind(1)))
+    inside = inside[top : bottom + 1]
     padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2), np.uint8)
     padded[1:-1, 1:-1] = inside.view(np.uint8)
     flat, width = padded.ravel(), padded.shape[1]
@@ -28,6 +31,7 @@ def trace(file: sw.Source, inside: sw.Array) -> tuple[sw.Array, sw.Array, sw.Arr
     file.limit(starts[rings], "points")
     points = np.empty((starts[rings], 2))
     _follow(flat, width, entries, 3, points, starts, areas)
+    points[:, 1] += top
     return points, starts[: rings + 1], areas[:rings]
 
 

@@ -140,3 +140,12 @@ def test_edge_pixels_row_by_row_are_not_an_outline(read):
         rows += [f"r{radius},{a},{b}" for a, b in zip(x, y, strict=True)]
     with pytest.raises(sw.InputError, match="'r20' are not in order"):
         sw.ShapeModel().fit(read("\n".join(rows), "closed"))
+
+
+def test_a_large_table_is_read_in_pieces_with_the_same_result(read, tmp_path):
+    points = np.random.default_rng(0).normal(size=(700, 100, 2))
+    sw.write(points, tmp_path / "a.csv")
+    text = (tmp_path / "a.csv").read_text()
+    assert_array_equal(read(text, "landmarks").to_array(), points)
+    with pytest.raises(sw.InputError, match="line 70002: 'oops'"):
+        read(text + "z,0,1,oops\n", "landmarks")
