@@ -11,11 +11,13 @@ from .._image_search import ImageSearch, Location
 from .._image_search.files import (
     image_files,
     image_names,
+    is_result,
     read_image,
     without_ending,
     write_mask,
     write_overlay,
 )
+from .._image_search.location import DOUBTFUL
 from .._output import staged_folder
 from .._shape import Shape
 from .._shape_set import ShapeSet
@@ -23,7 +25,7 @@ from ..runtime import in_chunks, progress
 from .inputs import ModelFile, OutputFolder
 from .terminal import complain, say, showing_progress
 
-DOUBTFUL = 0.5  # confidence
+FOLDERS = ("overlays", "masks")
 
 
 def locate(
@@ -55,7 +57,7 @@ def locate(
     files = image_files(images)
     names = image_names(files)
     starts = {} if start is None else _starts(start, search, names[:1] if track else names)
-    _check_not_inputs(files, output)
+    _check_room(output, names if pictures else [])
     with showing_progress(), staged_folder(output) as stage:
 
         def find(i: int, before: Location | None = None) -> Location:
@@ -65,7 +67,7 @@ def locate(
             if rough is not None and rough is before and found.confidence < DOUBTFUL:
                 found = max(found, search.locate(pixels, size=size), key=lambda f: f.confidence)
             if pictures:
-                for folder in ("overlays", "masks"):
+                for folder in FOLDERS:
                     (stage / folder).mkdir(exist_ok=True)
                 write_overlay(pixels, found, stage / "overlays" / f"{names[i]}.png")
                 write_mask(found, stage / "masks" / f"{names[i]}.png")
@@ -101,10 +103,12 @@ def _in_image(shape: Shape, y: str | None, rows: int) -> Shape:
     )
 
 
-def _check_not_inputs(files: list[Path], output: Path) -> None:
-    folders = {(output / name).resolve() for name in ("overlays", "masks")}
-    if inside := [file for file in files if file.resolve().parent in folders]:
-        raise InputError(f"The results would replace {inside[0]}. Write them in another folder.")
+def _check_room(output: Path, names: list[str]) -> None:
+    """Refuse to replace a picture that an earlier run did not write, such as a user's own mask."""
+    for folder in FOLDERS:
+        for path in (output / folder / f"{name}.png" for name in names):
+            if path.exists() and not is_result(path):
+                raise InputError(f"The results would replace {path}. Write them in another folder.")
 
 
 def _table(names: list[str], results: list[Location]) -> dict[str, Any]:

@@ -13,11 +13,12 @@ from .._arrays import Array
 from .._errors import InputError, listing
 from .._files.cells import clean
 from .._files.source import Source
-from .location import Location
+from .location import DOUBTFUL, Location
 from .pyramid import checked_image, grey
 
 ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".pgm", ".ppm", ".webp")
 SURE, UNSURE = (0, 220, 255), (255, 110, 0)  # colours that the colour-blind can tell apart
+SOFTWARE = "shapewright locate"
 SIDES = (600, 1600)  # pixels, between which an overlay's longer side is brought
 
 
@@ -123,7 +124,7 @@ def write_overlay(pixels: Array, found: Location, path: Path) -> None:
     size = np.ceil(np.array(picture.size) * zoom).astype(int)
     points = np.floor((found.points + 0.5) * size / picture.size)
     picture = picture.resize((size[0], size[1])).convert("RGB")
-    pen, colour = ImageDraw.Draw(picture), SURE if found.confidence >= 0.5 else UNSURE
+    pen, colour = ImageDraw.Draw(picture), SURE if found.confidence >= DOUBTFUL else UNSURE
     for line in found.lines:
         pen.line(points[line].ravel().tolist(), colour, width=1 + (size.max() > 1000))
     if len(points) < 100 or not found.lines:
@@ -132,10 +133,24 @@ def write_overlay(pixels: Array, found: Location, path: Path) -> None:
     pen.text(
         (6, 4), f"confidence {found.confidence:.2f}", colour, stroke_width=2, stroke_fill="black"
     )
-    picture.save(path, "PNG", compress_level=1)
+    _save(picture, path)
 
 
 def write_mask(found: Location, path: Path) -> None:
     from PIL import Image
 
-    Image.fromarray(found.mask.view(np.uint8) * np.uint8(255)).save(path, "PNG")
+    _save(Image.fromarray(found.mask.view(np.uint8) * np.uint8(255)), path)
+
+
+def _save(picture: Any, path: Path) -> None:
+    from PIL.PngImagePlugin import PngInfo
+
+    fields = PngInfo()
+    fields.add_text("Software", SOFTWARE)
+    picture.save(path, "PNG", compress_level=1, pnginfo=fields)
+
+
+def is_result(path: Path) -> bool:
+    """Return whether the picture is an overlay or a mask that was written here."""
+    with _opened(path) as image:
+        return bool(image.info.get("Software") == SOFTWARE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 
 import attrs
 import numpy as np
@@ -21,7 +22,8 @@ from .training import SMALLEST, signs
 
 RUNG = 1.25  # between the sizes of a survey
 CANDIDATES = 16  # starts that are followed from each survey
-FOUND = 0.7  # confidence at which nothing more is tried
+FOUND = 0.85  # confidence at which smaller sizes, which are slow, are not tried
+RETRY = 1.1  # times the doubtful clarity, below which a search from a start is repeated
 MOST_CELLS = 2e7  # in a survey at one turn and size
 EXACT = 4e-4  # RMS radii: how closely the scores are asked to follow the points
 
@@ -51,25 +53,33 @@ class Finder:
         pyramid = Pyramid.of(pixels, start, 1.5 * size).signed(signs(self.fitted.y, bool(mirrored)))
         searcher = self._searcher(size)
         fit = searcher.finish(searcher.capture(pyramid, pyramid.flipped(start @ [1, 1j])))
-        if (confidence := searcher.confidence(fit)) < FOUND:
+        if fit.clarity < RETRY * searcher.doubtful:
             # A part that was out of reach of the start may be within reach of the fit.
             again = searcher.finish(searcher.capture(pyramid, fit.points))
-            if again.score > fit.score and searcher.confidence(again) > max(confidence, 0.5):
-                fit, confidence = again, searcher.confidence(again)
-        return self._location(fit, confidence)
+            if again.score > fit.score and again.clarity > max(fit.clarity, searcher.doubtful):
+                fit = again
+        return self._location(fit)
 
     def anywhere(self, pixels: Array, sizes: tuple[float, float] | None) -> Location:
-        """Search the whole image: at the training sizes, and at others if that finds nothing."""
+        """Search the whole image, at the sizes given or at all that it could hold."""
         side, pyramid = min(pixels.shape[:2]), Pyramid.of(pixels)
         largest = 0.7 * max(pixels.shape[:2]) / self.prior.extent
         low, high = sizes or self.sizes or (max(side / 16, 8), max(largest, 8))
         best = self._best(pyramid, _ladder(low, high))
-        searcher = self._searcher(float(best.points.std()))
-        if sizes is None and self.sizes and searcher.confidence(best) < FOUND:
-            wider = _ladder(max(min(low / 2, side / 8), side / 24, 6), largest)
-            if others := [size for size in wider if not low / 1.1 < size < high * 1.1]:
-                best = max(best, self._best(pyramid, others), key=lambda fit: fit.score)
-        return self._location(best, searcher.confidence(best))
+        if sizes is None and self.sizes:
+            # Part of a larger shape can pass for a whole one, and large shapes are soon looked for.
+            if largest > high:
+                best = max(
+                    best, self._best(pyramid, _ladder(high, largest)), key=attrgetter("score")
+                )
+            smallest = min(max(min(low / 2, side / 8), side / 24, 6), largest / 2)
+            if SMALLEST < smallest < low and self._confidence(best) < FOUND:
+                smaller = self._best(pyramid, _ladder(smallest, min(low, largest)))
+                best = max(best, smaller, key=attrgetter("score"))
+        return self._location(best)
+
+    def _confidence(self, fit: Fit) -> float:
+        return self._searcher(float(fit.points.std())).confidence(fit)
 
     def _best(self, pyramid: Pyramid, sizes: Sequence[float]) -> Fit:
         searcher = self._searcher(max(sizes))
@@ -99,7 +109,7 @@ class Finder:
             self._untrained[size] = Searcher.untrained(self.prior, self.appearance, size)
         return self.trained or self._untrained[size]
 
-    def _location(self, fit: Fit, confidence: float) -> Location:
+    def _location(self, fit: Fit) -> Location:
         space, pyramid = self.fitted.space, fit.pyramid
         points, size = fit.points[:, None].view(float), float(fit.points.std())
         instance = self._instance(points, size)
@@ -115,7 +125,7 @@ class Finder:
             matrix=instance.matrix * flip,
             shift=instance.shift * flip,
             mirrored=pyramid.signs[0] < 0,
-            confidence=confidence,
+            confidence=self._confidence(fit),
             size=float(geometry.sizes(points[None], space.context.weights)[0]),
             image_shape=(int(pyramid.size.imag), int(pyramid.size.real)),
             lines=self.prior.layout.lines,

@@ -7,6 +7,8 @@ import numpy as np
 
 from .._arrays import Array, read_only
 
+DOUBTFUL = 0.5  # confidence
+
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class Location:

@@ -1,6 +1,7 @@
 """The search itself: from the whole image to a few starts, and from a start to the boundary."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 from typing import Self
 
@@ -24,7 +25,7 @@ TILE = 160  # cells along a side, of the part of an image that is surveyed at on
 CLEAREST = 30.0  # a response, which keeps its exponential in range
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Fit:
     """`points` (p,) in the plane of `pyramid`, their cost in the prior, and their evidence."""
 
@@ -33,12 +34,12 @@ class Fit:
     evidence: tuple[Evidence, ...]
     pyramid: Pyramid
 
-    @property
+    @cached_property
     def score(self) -> float:
         """The log posterior."""
         return float(sum(one.support(self.points[None])[0] for one in self.evidence) - self.cost)
 
-    @property
+    @cached_property
     def clarity(self) -> float:
         """How well the worse points stand out from what is around them, in standard deviations."""
         return float(np.mean([one.clarity(self.points) for one in self.evidence[1:]]))
