@@ -139,7 +139,7 @@ class Finder:
         low, high = self.sizes or (0, 0)
         known = low <= space.unit <= high and low / RUNG < size < high * RUNG
         precisions = space.context.weights[:, None, None] * np.eye(2) / (EXACT * size) ** 2
-        return fit_evidence(space, points, precisions, free_scale=None if known else True, steps=3)
+        return fit_evidence(space, points, precisions, free_scale=None if known else True, steps=2)
 
 
 def _preferred(fit: Fit, usual: Pyramid) -> float:

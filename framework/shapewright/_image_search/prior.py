@@ -67,9 +67,15 @@ class Prior:
         return self._draws(64, 0.1, np.pi / TURNS)
 
     @cached_property
+    def bounds(self) -> Array:
+        """(2, 2): the least and the greatest x and y that a shape usually reaches."""
+        points = self.many_shapes[..., None].view(float)
+        return np.asarray(np.median([points.min(axis=1), points.max(axis=1)], axis=1))
+
+    @property
     def extent(self) -> float:
         """How far a shape may reach from its centre along x or y, in RMS radii."""
-        return float(np.abs(self.many_shapes.view(float)).max())
+        return 1.2 * float(np.abs(self.bounds).max())
 
     def _draws(self, count: int, growth: float, turn: float) -> Array:
         """Return (count, p): the mean, then shapes of the model, each resized and turned by up

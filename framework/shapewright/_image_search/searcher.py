@@ -95,6 +95,7 @@ class Searcher:
             np.array([0, pyramid.size.real, 1j * pyramid.size.imag, pyramid.size])
         )
         level, tiles = self.levels[0], []
+        room = int(self.prior.extent / level.step) + 1
         for size, turn in product(sizes, range(TURNS)):
             axis = size * np.exp(1j * (self.upright.angle + 2 * np.pi * turn / TURNS))
             cells = corners / (axis * level.step)
@@ -102,8 +103,8 @@ class Searcher:
             extent = np.ceil([np.ptp(cells.imag), np.ptp(cells.real)]).astype(int)
             for top, left in product(*(range(0, n, TILE) for n in extent)):
                 corner, span = complex(left, top), np.minimum(extent - [top, left], TILE)
-                first = np.maximum(np.array([top, left]) - self._room(level), 0)
-                last = np.minimum(span + np.array([top, left]) + self._room(level), extent)
+                first = np.maximum(np.array([top, left]) - room, 0)
+                last = np.minimum(span + np.array([top, left]) + room, extent)
                 origin = complex(*first[::-1])
                 place = (low + origin) * axis * level.step
                 tiles.append((axis, place, last - first, corner - origin, span))
@@ -125,10 +126,11 @@ class Searcher:
         axis, centre = poses(self.prior.layout.mean, start)
         # On a round shape, filters favour the turn of their grid, so it takes the likeliest one.
         turn = np.exp(1j * self.upright.correction(axis))
-        cell, half = complex(axis * turn * level.step), self._room(level) + SHIFT
-        origin = np.array([centre - half * (1 + 1j) * cell])
-        coarse = self._look(pyramid, level, origin, cell, (2 * half + 1,) * 2)
-        corner, span = (half - SHIFT) * (1 + 1j), (2 * SHIFT + 1,) * 2
+        cell, (low, high) = complex(axis * turn * level.step), self.prior.bounds / level.step
+        middle = np.ceil(SHIFT - low) @ [1, 1j]
+        grid = np.ceil(high - low + 2 * SHIFT + 1)[::-1]
+        coarse = self._look(pyramid, level, np.array([centre - middle * cell]), cell, grid)
+        corner, span = middle - SHIFT * (1 + 1j), (2 * SHIFT + 1,) * 2
         shapes, scores = self._place(coarse, self.prior.many_shapes / turn, corner, span)
         shapes = np.concatenate([start[None], shapes[_distinct(shapes, scores, 6, 2 * abs(cell))]])
         shapes, costs = climb(shapes, [coarse], (1.5, 1.0, 1.0), self.prior, self.upright, 24)
@@ -152,7 +154,8 @@ class Searcher:
             *fit.evidence,
             self._look(fit.pyramid, level, *level.grids(fit.points, complex(axis))),
         )
-        shapes, costs = climb(fit.points[None], seen, (2.0, 1.4, 1.0), self.prior, self.upright)
+        smoothings = (2.0, 1.4, 1.0) if len(seen) == 2 else (1.7, 1.0)
+        shapes, costs = climb(fit.points[None], seen, smoothings, self.prior, self.upright)
         return Fit(shapes[0], costs[0], seen, fit.pyramid)
 
     def _look(
@@ -194,10 +197,6 @@ class Searcher:
         return shapes[best] * (cell / level.step) + (origin + cell * centres[best, None]), scores[
             best
         ]
-
-    def _room(self, level: Level) -> int:
-        """Return how many cells a shape may reach from its centre."""
-        return int(self.prior.extent / level.step) + 1
 
 
 def _distinct(shapes: Array, scores: Array, count: int, apart: Array | float) -> list[int]:

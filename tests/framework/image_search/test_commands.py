@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support import shapewright
 from typer.testing import CliRunner
 
 import shapewright as sw
 from shapewright._cli import app
 from shapewright._image_search.location import filled
+from support import shapewright
 
 
 def run(*arguments):
