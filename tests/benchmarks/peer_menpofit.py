@@ -57,13 +57,12 @@ if __name__ == "__main__":
     for image, points in zip(training, job["training_points"]):  # noqa: B905
         image.landmarks["shape"] = cloud(points)
     options, modes = SETTINGS[case]
-    began = time.perf_counter()
     model = PatchAAM(training, group="shape", **options)
     fitter = LucasKanadeAAMFitter(model, WibergInverseCompositional, n_shape=modes)
-    learning, points, seconds = time.perf_counter() - began, [], []
-    for pixels, start in zip(job["images"], job["starts"]):  # noqa: B905
+    points, seconds = [], []
+    for pixels, start in zip(job["images"], job["starts"], strict=True):
         image = Image(pixels[None] / 255)
         began = time.perf_counter()
         points.append(fitter.fit_from_shape(image, cloud(start)).final_shape.points[:, ::-1])
         seconds.append(time.perf_counter() - began)
-    np.savez(sys.argv[3], points=points, seconds=seconds, learning=learning)
+    np.savez(sys.argv[3], points=points, seconds=seconds)

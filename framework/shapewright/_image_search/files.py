@@ -1,6 +1,7 @@
 """Image files: reading them, pairing them with shapes by name, and drawing on them."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -74,7 +75,8 @@ def check_mask_sizes(inputs: Iterable[Path], images: Iterable[Path]) -> None:
     for path in images:
         if mask := masks.get(Source(path).name):
             with _opened(path) as image, _opened(mask) as other:
-                if image.size != other.size:
+                # A mask that sw.write drew records where its pixels lie, whatever its size.
+                if image.size != other.size and "shapewright" not in other.info:
                     raise InputError(
                         f"{path} is {image.width} × {image.height} pixels, but its mask {mask} is "
                         f"{other.width} × {other.height}. Give the image that the mask was made on."
@@ -105,7 +107,24 @@ def read_image(path: Path) -> Array:
         if image.format != "MPO" and getattr(image, "n_frames", 1) > 1:
             raise InputError("It is a stack of images. Save each as a file of its own.")
         plain = image.mode in ("L", "I", "F", "RGB") or image.mode.startswith("I;16")
-        return checked_image(np.asarray(image if plain else image.convert("RGBA")), "It")
+        low_bytes = [_other_byte(tile) for tile in image.tile]
+        deep = image.mode in ("RGB", "RGBA") and low_bytes != image.tile
+        pixels = checked_image(np.asarray(image if plain else image.convert("RGBA")), "It")
+    if not deep:
+        return pixels
+    with _opened(path) as image:
+        image.tile = low_bytes
+        return np.asarray(pixels.astype(np.uint16) << 8 | np.asarray(image))
+
+
+def _other_byte(tile: Any) -> Any:
+    """Pillow keeps the high byte of 16-bit colour. Told the other byte order, it keeps the low."""
+    mode, *rest = tile.args if isinstance(tile.args, tuple) and tile.args else [tile.args]
+    if not re.fullmatch("RGB[AX]?;16[BLN]", str(mode)):
+        return tile
+    big = mode[-1] == "B" or (mode[-1] == "N" and sys.byteorder == "big")
+    mode = mode[:-1] + ("L" if big else "B")
+    return tile._replace(args=(mode, *rest) if rest else mode)
 
 
 def write_overlay(pixels: Array, found: Location, path: Path) -> None:
@@ -126,7 +145,7 @@ def write_overlay(pixels: Array, found: Location, path: Path) -> None:
     picture = picture.resize((size[0], size[1])).convert("RGB")
     pen, colour = ImageDraw.Draw(picture), SURE if found.confidence >= DOUBTFUL else UNSURE
     for line in found.lines:
-        pen.line(points[line].ravel().tolist(), colour, width=1 + (size.max() > 1000))
+        pen.line(points[line].ravel().tolist(), colour, width=2)
     if len(points) < 100 or not found.lines:
         for x, y in points:
             pen.ellipse((x - 2, y - 2, x + 2, y + 2), colour)

@@ -83,7 +83,7 @@ class Searcher:
         learnt = attrs.evolve(self, levels=levels, upright=Upright.of(axes))
         some = list(zip(pyramids, shapes, strict=True))[:: -(-len(shapes) // 8)]
         usual = np.median([learnt.finish(learnt.capture(*pair)).clarity for pair in some])
-        return attrs.evolve(learnt, doubtful=float(np.clip(0.62 * usual, 0.4, 0.85)))
+        return attrs.evolve(learnt, doubtful=float(np.clip(0.58 * usual, 0.4, 0.85)))
 
     def confidence(self, fit: Fit) -> float:
         """Return a number from 0 to 1, which is a half for a fit that is just doubtful."""

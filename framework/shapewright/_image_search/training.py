@@ -18,7 +18,8 @@ from .prior import Prior, Upright, are_mirrored
 from .pyramid import Pyramid
 from .searcher import Searcher
 
-MOST_IMAGES = 400  # are learnt from; more hardly change a mean and a covariance
+IMAGES = (40, 400)  # are learnt from, as MEMORY allows; more hardly change a mean and a covariance
+MEMORY = 5e8  # bytes
 SMALLEST = 3.0  # pixels of RMS radius
 STRAY = 0.1  # share of a shape's size by which it may run over the edge of its image
 
@@ -63,18 +64,17 @@ def train(
     prior: Prior, appearance: Appearance, y: str, images: Images, points: Array
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     """Learn from the model's `points` (n, p, 2) in the images, and return a header and arrays."""
-    chosen = np.linspace(0, len(points) - 1, min(len(points), MOST_IMAGES)).round().astype(int)
-    sizes, mirrored = (
-        geometry.sizes(points),
-        are_mirrored(prior.layout.mean, points * signs(y) @ [1, 1j]),
-    )
+    sizes = geometry.sizes(points)
+    mirrored = are_mirrored(prior.layout.mean, points * signs(y) @ [1, 1j])
 
-    def prepare(which: slice) -> Pyramid:
-        i = chosen[which.start]
-        pyramid = Pyramid.of(images(i)[0], points[i], 1.5 * sizes[i], STEPS[-1] * sizes[i] / 2)
+    def prepared(i: int) -> Pyramid:
+        pyramid = Pyramid.of(images(i)[0], points[i], 1.3 * sizes[i], STEPS[-1] * sizes[i] / 2)
         return pyramid.signed(signs(y, mirrored[i]))
 
-    pyramids = in_chunks(prepare, len(chosen), 1)
+    each = sum(octave.nbytes for octave in prepared(int(sizes.argmax())).octaves.values())
+    count = min(int(np.clip(MEMORY / each, *IMAGES)), len(points))
+    chosen = np.linspace(0, len(points) - 1, count).round().astype(int)
+    pyramids = in_chunks(lambda which: prepared(chosen[which.start]), count, 1)
     shapes = [one.flipped(points[i] @ [1, 1j]) for one, i in zip(pyramids, chosen, strict=True)]
     searcher = Searcher.untrained(prior, appearance, float(np.median(sizes)))
     searcher = searcher.trained(pyramids, np.array(shapes))

@@ -1,6 +1,8 @@
 """`fit --images` and `locate`, and the image files that they read."""
 
 import shutil
+import struct
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from typer.testing import CliRunner
 
 import shapewright as sw
 from shapewright._cli import app
+from shapewright._image_search.files import read_image
 from shapewright._image_search.location import filled
 from support import shapewright
 
@@ -106,3 +109,16 @@ def test_a_faulty_image_is_named_and_nothing_is_written(folder, tmp_path, spoil,
     with pytest.raises(sw.InputError, match=message):
         run("fit", folder / "masks", "--images", tmp_path / "images", "-o", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_sixteen_bit_colour_keeps_all_its_bits(tmp_path, channels):
+    pixels = np.random.default_rng(0).integers(4096, size=(9, 12, channels)).astype(">u2")
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", 12, 9, 16, {3: 2, 4: 6}[channels], 0, 0, 0),
+        b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels)),
+        b"IEND",
+    )
+    framed = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    (tmp_path / "deep.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    assert np.array_equal(read_image(tmp_path / "deep.png"), pixels)
