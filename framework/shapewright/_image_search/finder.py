@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from operator import attrgetter
 
 import attrs
 import numpy as np
@@ -69,13 +68,11 @@ class Finder:
         if sizes is None and self.sizes:
             # Part of a larger shape can pass for a whole one, and large shapes are soon looked for.
             if largest > high:
-                best = max(
-                    best, self._best(pyramid, _ladder(high, largest)), key=attrgetter("score")
-                )
+                best = _better(best, self._best(pyramid, _ladder(high, largest)))
             smallest = min(max(min(low / 2, side / 8), side / 24, 6), largest / 2)
             if SMALLEST < smallest < low and self._confidence(best) < FOUND:
                 smaller = self._best(pyramid, _ladder(smallest, min(low, largest)))
-                best = max(best, smaller, key=attrgetter("score"))
+                best = _better(best, smaller)
         return self._location(best)
 
     def _confidence(self, fit: Fit) -> float:
@@ -140,6 +137,14 @@ class Finder:
         known = low <= space.unit <= high and low / RUNG < size < high * RUNG
         precisions = space.context.weights[:, None, None] * np.eye(2) / (EXACT * size) ** 2
         return fit_evidence(space, points, precisions, free_scale=None if known else True, steps=2)
+
+
+def _better(usual: Fit, other: Fit) -> Fit:
+    """Choose between a fit at the training sizes and one at another. Scores alone would not do:
+    noise looks different at another size, and can raise them.
+    """
+    first, second = (max(fit.score, 0) * max(fit.clarity, 0) for fit in (usual, other))
+    return other if second > 1.15 * first and other.clarity > usual.clarity else usual
 
 
 def _preferred(fit: Fit, usual: Pyramid) -> float:

@@ -39,6 +39,13 @@ def test_other_sizes_are_found(search, worms, zoom):
     assert found.size == pytest.approx(geometry.sizes(truth[None])[0], rel=0.05)
 
 
+def test_noise_does_not_favour_other_sizes():
+    images, shapes = sw.example_images(sw.examples.worms(36, points=24), side=128, noise=0.6)
+    search = sw.ImageSearch().fit(images[:20], shapes[:20])
+    for i in (21, 25, 29):
+        assert error(search.locate(images[i]), shapes[i].points) < 0.5
+
+
 def test_a_shape_is_found_across_the_tiles_of_a_large_image(search, worms):
     large = np.random.default_rng(0).normal(110, 15, (150, 900))
     large[20:132, 470:582] = worms[0][16]
