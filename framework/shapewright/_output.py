@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,6 +18,7 @@ def staged_folder(folder: PathLike) -> Iterator[Path]:
     """Give an empty folder. When the block ends well, its files move into `folder`."""
     folder = Path(folder)
     try:
+        new = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
         try:
@@ -34,6 +35,9 @@ def staged_folder(folder: PathLike) -> Iterator[Path]:
                 file.replace(target)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
+            for path in new:
+                with suppress(OSError):  # it holds the results
+                    path.rmdir()
     except OSError as error:
         raise ShapewrightError(
             f"Cannot write in {folder}: {error.strerror or error}. Earlier results are unchanged."

@@ -135,7 +135,10 @@ def procrustes_mean(
     weights = _weights(points, weights)
     radii = sizes(points, weights) if radii is None else radii
     stride = n // WARM_UP
-    mean = procrustes_mean(points[::stride], weights, radii[::stride]) if stride > 3 else points[0]
+    if stride > 3:
+        mean = procrustes_mean(points[::stride], weights, radii[::stride])
+    else:
+        mean = centred(points[:1], weights)[0][0] / radii[0]
 
     def total(rows: slice) -> tuple[Array, Array]:
         rotations = _nearest_rotations(_moments(points[rows], mean, weights)).reshape(-1, d * d)

@@ -16,8 +16,8 @@ class Curvature(sw.Guide):
     """
 
     name = "curvature"
-    smoothing: float = sw.option(0.003)
-    weight: float = sw.option(2.5)
+    smoothing: float = sw.option(0.0025)
+    weight: float = sw.option(1.9)
     knee: float = sw.option(60.0)
 
     @property
