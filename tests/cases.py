@@ -4,9 +4,8 @@ import json
 import runpy
 from functools import cache
 
-from support import SHARED
-
 import shapewright as sw
+from support import SHARED
 
 # Errors in per cent of fdasrsf 2.7.5, at the best of three settings for each case.
 PEER_BEST = {

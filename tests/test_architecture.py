@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
 
 import shapewright as sw
+from support import ROOT
 
 HEAVY = {"numba", "matplotlib", "pandas", "scipy", "sklearn", "joblib", "PIL"}
 

@@ -34,7 +34,7 @@ def error(found, shape):
 # image. The last image holds only noise, and its confidence says so.
 
 # %%
-images, worms = sw.example_images(sw.examples.worms(23, points=24), side=128, noise=0.6)
+images, worms = sw.examples.as_images(sw.examples.worms(23, points=24), side=128, noise=0.6)
 search = sw.ImageSearch(sw.ShapeModel(representation="chords")).fit(images[:20], worms[:20])
 
 unseen = [*images[20:], np.random.default_rng(0).normal(size=(128, 128))]
@@ -64,7 +64,7 @@ for step in range(1, 4):
 # outlines, and the model finds their correspondence.
 
 # %%
-images, ventricles = sw.example_images(sw.examples.ventricles(19), noise=0.8, turned=False)
+images, ventricles = sw.examples.as_images(sw.examples.ventricles(19), noise=0.8, turned=False)
 sw.write(ventricles[:16], "ventricle-masks", format="masks")
 search = sw.ImageSearch().fit(images[:16], sw.read("ventricle-masks"))
 
@@ -91,7 +91,7 @@ print(sw.ImageSearch.load("ventricles.npz").locate(images[16]))
 model = sw.ShapeModel().fit(sw.examples.ventricles(30))
 search = sw.ImageSearch(model, appearance={"name": "edges", "inside": "bright"})
 
-images, ventricles = sw.example_images(sw.examples.ventricles(2, seed=1), side=128, noise=0.3)
+images, ventricles = sw.examples.as_images(sw.examples.ventricles(2, seed=1), side=128, noise=0.3)
 results = [search.locate(image, size=(20, 40)) for image in images]
 show(images, results)
 assert max(map(error, results, ventricles)) < 0.5

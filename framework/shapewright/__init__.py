@@ -1,13 +1,13 @@
 """Statistical shape models from outlines, masks or landmarks."""
 
-from . import examples, geometry, runtime
+from . import evaluation, examples, geometry, plots, runtime
 from ._arrays import Array, State
-from ._chord_analysis import *  # noqa: F403
-from ._comparison import *  # noqa: F403
+from ._chord_analysis import Invariants, invariants, resample_between
+from ._comparison import Comparison, compare
 from ._correspondence import Correspondence
 from ._errors import InputError, ShapewrightError, StrategyError, listing
-from ._files import *  # noqa: F403
-from ._image_search import *  # noqa: F403
+from ._files import Cells, FileFormat, Source, join_covariates, read, write, write_table
+from ._image_search import Appearance, ImageSearch, Location, View
 from ._interfaces.cost import Cost
 from ._interfaces.inner_product import InnerProduct
 from ._interfaces.optimiser import Minimum, Objective, Objectives, Optimiser
@@ -22,16 +22,24 @@ from ._saving import load
 from ._shape import Part, Shape
 from ._shape_set import ShapeSet
 from ._space import ShapeSpace, modes_explaining
-from ._statistics import *  # noqa: F403
+from ._statistics import Inspection, Posterior, Regression
 
 __all__ = [
+    "Appearance",
     "Array",
+    "Cells",
+    "Comparison",
     "Context",
     "Correspondence",
     "Cost",
+    "FileFormat",
     "Guide",
+    "ImageSearch",
     "InnerProduct",
     "InputError",
+    "Inspection",
+    "Invariants",
+    "Location",
     "Method",
     "Minimum",
     "Objective",
@@ -39,23 +47,36 @@ __all__ = [
     "Optimiser",
     "Part",
     "Penalty",
+    "Posterior",
     "Reconstructor",
+    "Regression",
     "Representation",
     "Shape",
     "ShapeModel",
     "ShapeSet",
     "ShapeSpace",
     "ShapewrightError",
+    "Source",
     "Start",
     "State",
     "Strategy",
     "StrategyError",
+    "View",
+    "compare",
+    "evaluation",
     "examples",
     "geometry",
     "hookimpl",
+    "invariants",
+    "join_covariates",
     "listing",
     "load",
     "modes_explaining",
     "option",
+    "plots",
+    "read",
+    "resample_between",
     "runtime",
+    "write",
+    "write_table",
 ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
 from . import geometry
-from ._arrays import Array, read_only
+from ._arrays import Array, State, read_only
 from ._correspondence import Correspondence
 from ._errors import InputError, listing
 from ._method import Method
@@ -29,6 +29,8 @@ class FittedModel:
     """The method, the training set's correspondence, and the shape space learnt from it.
 
     kind, y, links, ids, unscaled and covariates are the training set's. Covariates are not saved.
+    search, search_arrays: what an ImageSearch learnt with this model, if one did. They are kept as
+        they are saved, so the model serves even where the search's plugin is absent.
     """
 
     method: Method
@@ -40,6 +42,8 @@ class FittedModel:
     links: tuple[tuple[int, int], ...]
     unscaled: Array | None
     covariates: Mapping[str, Array] = attrs.field(factory=dict, kw_only=True)
+    search: dict[str, Any] = attrs.field(factory=dict, kw_only=True)
+    search_arrays: State = attrs.field(factory=dict, kw_only=True)
 
     @classmethod
     @one_blas_thread()

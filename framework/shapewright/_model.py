@@ -252,6 +252,12 @@ class ShapeModel:
             setattr(self, name, value)
         return self
 
+    def score(self, shapes: Any, y: object = None) -> float:
+        """Return minus the mean distance from shapes to their reconstructions: higher is better."""
+        from .evaluation import reconstruction_error
+
+        return -reconstruction_error(self, shapes)
+
     def get_feature_names_out(self, input_features: object = None) -> Array:
         return np.array([f"PC{k + 1}" for k in range(self.n_modes_)], dtype=object)
 

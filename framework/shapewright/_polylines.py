@@ -1,4 +1,4 @@
-"""Places along a line of points, as fractions of its length."""
+"""Lines of points: places along them, as fractions of their length, and what they enclose."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,3 +35,19 @@ def nearest_places(points: ArrayLike, targets: ArrayLike, closed: bool) -> tuple
     gaps = np.linalg.norm(offsets - shares[..., None] * edges, axis=2)
     rows, edge = np.arange(len(gaps)), gaps.argmin(axis=1)
     return along[edge] + shares[rows, edge] * np.diff(along)[edge], gaps[rows, edge]
+
+
+def filled(rings: list[Array], shape: tuple[int, int]) -> Array:
+    """Return the pixels of an image of this shape whose centres lie within an odd number of rings.
+
+    Pillow's polygons take in the pixels that an edge touches, which would grow each shape.
+    """
+    starts = np.concatenate(rings)
+    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])
+    above = [points[:, 1:] <= np.arange(shape[0]) for points in (starts, ends)]
+    edges, rows = np.nonzero(above[0] != above[1])
+    (x0, y0), (x1, y1) = starts[edges].T, ends[edges].T
+    columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).clip(0, shape[1]).astype(int)
+    crossings = np.zeros((shape[0], shape[1] + 1), bool)
+    np.logical_xor.at(crossings, (rows, columns), True)
+    return np.asarray(np.logical_xor.accumulate(crossings[:, :-1], axis=1))

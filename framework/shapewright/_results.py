@@ -18,6 +18,7 @@ from ._statistics.inspection import Inspection
 if TYPE_CHECKING:
     import pandas as pd
 
+TABLES = ("modes.csv", "scores.csv", "correspondence.csv")
 REPORT = "report.html"
 LISTED = 5  # shapes of each sort, in the summary
 
@@ -48,14 +49,14 @@ def write_results(model: ShapeModel, shapes: ShapeSet, folder: Path, report: boo
         )
 
 
-def summary(model: ShapeModel, shapes: ShapeSet) -> str:
+def summary(model: ShapeModel) -> str:
     """Say in a few lines what was learnt, and what needs a look."""
     share = model.explained_variance_ratio_[: model.n_modes_].sum()
     modes = (
         "1 mode that explains" if model.n_modes_ == 1 else f"{model.n_modes_} modes that explain"
     )
     lines = [
-        f"{model.fitted_.method.name}: {len(shapes)} shapes, {len(model.mean_)} points, "
+        f"{model.fitted_.method.name}: {len(model.ids_)} shapes, {len(model.mean_)} points, "
         f"{modes} {share:.1%} of the variance."
     ]
     if not model.converged_:

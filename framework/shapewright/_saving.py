@@ -1,13 +1,12 @@
 """What a saved model holds: registered names, options and arrays, and never code."""
 
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-import attrs
 import numpy as np
 
 from ._archive import damaged, prefixed, read_archive, under, write_archive
-from ._arrays import Array, State
+from ._arrays import Array
 from ._correspondence import Correspondence
 from ._errors import StrategyError
 from ._fitted import FittedModel
@@ -22,22 +21,6 @@ if TYPE_CHECKING:
 
 SPACE = ("mean", "spread", "weights", "modes", "eigenvalues")
 CORRESPONDENCE = ("points", "weights", "mirrored", "mismatch", "estimated")
-
-
-@attrs.frozen(eq=False, slots=False)
-class WithSearch(FittedModel):
-    """A model, and what an ImageSearch learnt with it. That is kept as it is saved, so the model
-    serves even where the search's plugin is absent.
-    """
-
-    search: dict[str, Any] = attrs.field(kw_only=True)
-    search_arrays: State = attrs.field(kw_only=True)
-
-    @classmethod
-    def of(cls, fitted: FittedModel, search: dict[str, Any], arrays: State) -> Self:
-        fields = attrs.asdict(fitted, recurse=False)
-        fields.update(search=search, search_arrays=arrays)
-        return cls(**fields)
 
 
 def save(model: "ShapeModel", path: PathLike) -> None:
@@ -81,7 +64,7 @@ def pack(model: "ShapeModel") -> tuple[dict[str, Any], dict[str, Array]]:
         | prefixed("context", {"reference": space.context.reference})
         | prefixed("state", space.context.state)
     )
-    if isinstance(fitted, WithSearch):
+    if fitted.search:
         header["search"] = _described(fitted.search)
         arrays |= prefixed("search", fitted.search_arrays)
     return header, arrays
@@ -116,11 +99,7 @@ def unpack(header: dict[str, Any], arrays: dict[str, Array]) -> "ShapeModel":
     if found.points.shape != expected or space.modes.shape[1:] != space.mean.shape:
         raise ValueError("its arrays do not fit its header")
     model = ShapeModel(method, n_modes=header["n_modes"], mirror=header["mirror"])
-    model._fitted = FittedModel(
-        method, found, space, header["kind"], header["y"], ids, links, arrays.get("set/unscaled")
-    )
-    if "search" in header:
-        model._fitted = WithSearch.of(
-            model._fitted, dict(header["search"]), under("search", arrays)
-        )
+    about = header["kind"], header["y"], ids, links, arrays.get("set/unscaled")
+    search, learnt = dict(header.get("search", {})), under("search", arrays)
+    model._fitted = FittedModel(method, found, space, *about, search=search, search_arrays=learnt)
     return model

@@ -226,6 +226,11 @@ class ShapeSet:
             f"{self.dimension}-D{columns}>"
         )
 
+    def _repr_html_(self) -> str:
+        from ._report.notebook import shapes_html
+
+        return shapes_html(self)
+
 
 def as_shape_set(shapes: Any, kind: str = "landmarks") -> ShapeSet:
     """Take a ShapeSet, one Shape, Shapes (as scikit-learn's splitters give), or arrays."""

@@ -3,7 +3,7 @@
 Sets of shapes are (n, p, d). Point weights (p,) sum to 1, and are equal unless given.
 """
 
-from ._polylines import nearest_places, points_at, resample
+from ._polylines import filled, nearest_places, points_at, resample
 from ._procrustes import (
     align,
     centred,
@@ -20,6 +20,7 @@ from ._procrustes import (
 __all__ = [
     "align",
     "centred",
+    "filled",
     "nearest_places",
     "points_at",
     "procrustes_distances",

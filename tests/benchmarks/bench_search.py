@@ -117,7 +117,7 @@ def public_case(case, folder):
 
 
 def generated(count, side, folder):
-    images, shapes = sw.example_images(sw.examples.ventricles(count), side)
+    images, shapes = sw.examples.as_images(sw.examples.ventricles(count), side)
     name, search = f"{side} × {side}", sw.ImageSearch()
     measure(f"learn from {count} images of {name}", lambda: search.fit(images, shapes))
     measure(

@@ -9,9 +9,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from support import shapewright
 
 import shapewright as sw
+from support import shapewright
 
 RESULTS = ["correspondence.csv", "model.npz", "modes.csv", "report.html", "scores.csv"]
 

@@ -41,7 +41,9 @@ def plain_eigenvalues(points):
 def test_eigenvalues_are_those_of_a_plain_svd(n, p, d):
     points = moved(cloud(n, p, d))
     found = sw.ShapeModel().fit(points).eigenvalues_
-    np.testing.assert_allclose(found, plain_eigenvalues(points)[: len(found)], rtol=1e-6, atol=1e-14)
+    np.testing.assert_allclose(
+        found, plain_eigenvalues(points)[: len(found)], rtol=1e-6, atol=1e-14
+    )
     assert len(found) == min(n - 1, p * d)
 
 
@@ -60,7 +62,9 @@ def test_scores_ignore_pose_and_survive_a_round_trip(seed, d, representation):
 def test_no_default_depends_on_the_unit(unit, representation):
     points, model = cloud(12, 6), sw.ShapeModel(representation=representation, cost="mdl")
     shares, count = model.fit(points).explained_variance_ratio_, model.n_modes_
-    np.testing.assert_allclose(model.fit(points * unit).explained_variance_ratio_, shares, atol=1e-9)
+    np.testing.assert_allclose(
+        model.fit(points * unit).explained_variance_ratio_, shares, atol=1e-9
+    )
     assert model.n_modes_ == count
 
 

@@ -14,7 +14,9 @@ def point(package, offer):
         module.shapewright_strategies = sw.hookimpl(lambda: offer())
         return module
 
-    return SimpleNamespace(dist=SimpleNamespace(name=package, version="1"), value=package, load=load)
+    return SimpleNamespace(
+        dist=SimpleNamespace(name=package, version="1"), value=package, load=load
+    )
 
 
 @attrs.frozen
@@ -31,11 +33,16 @@ def test_two_claims_to_a_name_are_an_error_that_names_both():
 def test_a_broken_plugin_is_reported_and_the_rest_work():
     unloadable = point("absent", list)
     unloadable.load = lambda: __import__("no_such_module")
-    bad = [unloadable, point("raising", lambda: 1 / 0), point("empty", list), point("odd", lambda: [3])]
+    bad = [
+        unloadable,
+        point("raising", lambda: 1 / 0),
+        point("empty", list),
+        point("odd", lambda: [3]),
+    ]
     found = discover([*bad, point("good", lambda: [Variance])])
     assert found.find("cost", "variance") is Variance
     assert [origin.split()[0] for origin in found.broken] == ["absent", "raising", "empty", "odd"]
-    with pytest.raises(sw.StrategyError, match="raising.*ZeroDivisionError"):
+    with pytest.raises(sw.StrategyError, match=r"raising.*ZeroDivisionError"):
         found.find("cost", "mine")
 
 

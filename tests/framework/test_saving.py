@@ -47,7 +47,9 @@ def test_each_fault_of_a_file_is_named(saved, tmp_path):
     np.savez(tmp_path / "other.npz", x=[1])
     np.savez(tmp_path / "pickled.npz", header=np.array([print], object))
     rewritten(saved, tmp_path / "newer.npz", lambda h: h.update(format=2))
-    rewritten(saved, tmp_path / "plugin.npz", lambda h: h["method"]["cost"].update(name="os.system"))
+    rewritten(
+        saved, tmp_path / "plugin.npz", lambda h: h["method"]["cost"].update(name="os.system")
+    )
     for name, message in {
         "absent": "No such file",
         "cut": "truncated",

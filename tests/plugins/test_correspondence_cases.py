@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from cases import PEER_BEST, case, score
-from support import needs_shared
 
 import shapewright as sw
+from cases import PEER_BEST, case, score
+from support import needs_shared
 
 pytestmark = needs_shared
 

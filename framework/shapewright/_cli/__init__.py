@@ -1,12 +1,11 @@
 """The command line: one file for each command."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from .._errors import ShapewrightError
+from . import compare, convert, demo, fit, locate, plugins, regress, sample, score
 from .groups import with_groups
 from .terminal import complain
 
@@ -17,19 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in (
-    "demo",
-    "fit",
-    "score",
-    "sample",
-    "compare",
-    "regress",
-    "locate",
-    "convert",
-    "plugins",
-):
-    if find_spec(f"{__name__}.{name}"):
-        app.command()(with_groups(getattr(import_module(f"{__name__}.{name}"), name)))
+for command in demo, fit, score, sample, compare, regress, locate, convert, plugins:
+    app.command()(with_groups(getattr(command, command.__name__.rpartition(".")[2])))
 
 
 def main() -> None:

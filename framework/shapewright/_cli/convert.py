@@ -1,16 +1,13 @@
-from .._errors import InputError
 from .._files import write
 from .._files.writing import writer_for
-from .inputs import Inputs, OutputFile, OutputFormat
+from .inputs import Inputs, OutputFile, OutputFormat, spare
 from .terminal import complain, say, showing_progress
 
 
 def convert(inputs: Inputs, output: OutputFile, to: OutputFormat = None) -> None:
     """Write shapes in another format: .csv, .tsv, .xlsx, .tps, .npy, or a folder of masks."""
     writer = writer_for(output, to)
-    given = filter(None, [*inputs.inputs, inputs.covariates, inputs.anchors])
-    if output.exists() and any(path.exists() and output.samefile(path) for path in given):
-        raise InputError(f"{output} is also an input, and would be overwritten. Give another name.")
+    spare(inputs.files, output)
     with showing_progress():
         shapes = inputs.read()
         write(shapes, output, writer)

@@ -7,10 +7,10 @@ from .._image_search import ImageSearch
 from .._image_search.files import check_mask_sizes, paired
 from .._model import ShapeModel
 from .._output import staged_folder
-from .._results import summary, write_results
+from .._results import TABLES, summary, write_results
 from .._shape_set import ShapeSet
 from .choices import Choices
-from .inputs import Inputs, OutputFolder
+from .inputs import Inputs, OutputFolder, spare
 from .terminal import say, showing_progress
 
 
@@ -25,6 +25,7 @@ def fit(
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
 ) -> None:
     """Learn a shape model, finding corresponding points where the shapes are outlines."""
+    spare(inputs.files, *(output / name for name in TABLES))
     model = choices.model()
     with showing_progress():
         shapes = inputs.read()
@@ -43,5 +44,5 @@ def fit_and_write(model: ShapeModel, shapes: ShapeSet, output: Path, report: boo
         model.save(stage / "model.npz")
         write_results(model, shapes, stage, report)
         written = sorted(path.name for path in stage.iterdir())
-    say(summary(model, shapes))
+    say(summary(model))
     say(f"Wrote {', '.join(written)} in {output}")

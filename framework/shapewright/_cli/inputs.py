@@ -1,11 +1,13 @@
 """The arguments that say which shapes to read, shared by every command that reads some."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import attrs
 import typer
 
+from .._errors import InputError
 from .._files import read
 from .._shape_set import ShapeSet
 from .terminal import complain
@@ -16,6 +18,14 @@ OutputFile = Annotated[Path, typer.Option("--output", "-o", help="The file to wr
 OutputFormat = Annotated[
     str | None, typer.Option(help="The format to write, such as wide. By default the ending says.")
 ]
+
+
+def spare(inputs: Iterable[Path | None], *outputs: Path | None) -> None:
+    """Refuse to write over a file that is being read."""
+    given = {path.resolve() for path in inputs if path}
+    for output in outputs:
+        if output and output.resolve() in given:
+            raise InputError(f"{output} is also an input, and would be lost. Write elsewhere.")
 
 
 def _option(help: str, metavar: str | None = None) -> Any:
@@ -56,6 +66,10 @@ class Inputs:
     ] = None
     format: Annotated[str | None, _option("The format, where the ending does not say.")] = None
     encoding: Annotated[str | None, _option("The code page of text files, such as cp1251.")] = None
+
+    @property
+    def files(self) -> list[Path | None]:
+        return [*self.inputs, self.covariates, self.anchors]
 
     def read(self, expected: str | None = None) -> ShapeSet:
         """`expected` is the kind of the model that the shapes are for, if there is one."""

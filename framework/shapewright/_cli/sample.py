@@ -6,7 +6,7 @@ from .._files import write
 from .._files.source import check_limit
 from .._saving import load
 from .._shape_set import ShapeSet
-from .inputs import ModelFile, OutputFile, OutputFormat
+from .inputs import ModelFile, OutputFile, OutputFormat, spare
 from .terminal import say, showing_progress
 
 
@@ -21,6 +21,7 @@ def sample(
     to: OutputFormat = None,
 ) -> None:
     """Generate new shapes from a saved model."""
+    spare([model], output)
     with showing_progress():
         loaded = load(model)
         fitted = loaded.fitted_

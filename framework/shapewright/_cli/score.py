@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
-from .._errors import InputError
 from .._files import write, write_table
 from .._results import score_table, verdict
 from .._saving import load
 from .._shape_set import ShapeSet
-from .inputs import Inputs, ModelFile, OutputFile
+from .inputs import Inputs, ModelFile, OutputFile, spare
 from .terminal import say, showing_progress
 
 
@@ -22,10 +21,7 @@ def score(
     ] = None,
 ) -> None:
     """Give new shapes their scores, a p-value for being ordinary, and where they depart."""
-    for target in filter(None, (output, plausible)):
-        given = (path for path in (model, *inputs.inputs, inputs.covariates) if path)
-        if target.exists() and any(path.exists() and target.samefile(path) for path in given):
-            raise InputError(f"{target} is also an input, and would be lost. Choose another name.")
+    spare([model, *inputs.files], output, plausible)
     with showing_progress():
         loaded = load(model)
         shapes = inputs.read(loaded.fitted_.kind)

@@ -5,6 +5,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
+from .. import geometry
 from .._arrays import Array, read_only
 
 DOUBTFUL = 0.5  # confidence
@@ -58,23 +59,10 @@ class Location:
             from scipy.spatial import ConvexHull
 
             rings = [self.points[ConvexHull(self.points, qhull_options="QJ").vertices]]
-        return filled(rings, self.image_shape)
+        return geometry.filled(rings, self.image_shape)
 
     def __repr__(self) -> str:
         return (
             f"<Location: {len(self.points)} points about ({self.centre[0]:.1f}, "
             f"{self.centre[1]:.1f}), size {self.size:.1f}, confidence {self.confidence:.2f}>"
         )
-
-
-def filled(rings: list[Array], shape: tuple[int, int]) -> Array:
-    """Return the pixels whose centres lie within an odd number of rings."""
-    starts = np.concatenate(rings)
-    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])
-    above = [points[:, 1:] <= np.arange(shape[0]) for points in (starts, ends)]
-    edges, rows = np.nonzero(above[0] != above[1])
-    (x0, y0), (x1, y1) = starts[edges].T, ends[edges].T
-    columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).clip(0, shape[1]).astype(int)
-    crossings = np.zeros((shape[0], shape[1] + 1), bool)
-    np.logical_xor.at(crossings, (rows, columns), True)
-    return np.asarray(np.logical_xor.accumulate(crossings[:, :-1], axis=1))

@@ -14,7 +14,7 @@ from .._arrays import Array
 from .._errors import InputError, ShapewrightError, StrategyError, listing
 from .._model import ShapeModel
 from .._output import PathLike
-from .._saving import WithSearch, load
+from .._saving import load
 from .._shape import Shape, as_points
 from .._shape_set import ShapeSet, as_shape_set
 from ..runtime import one_blas_thread
@@ -69,7 +69,7 @@ class ImageSearch:
         prior = Prior.of(fitted, options["flexibility"])
         header, arrays = training.train(prior, appearance, fitted.y, source, points)
         self._learnt = attrs.evolve(self.model)
-        self._learnt._fitted = WithSearch.of(fitted, header | options, arrays)
+        self._learnt._fitted = attrs.evolve(fitted, search=header | options, search_arrays=arrays)
         return self
 
     @one_blas_thread()
@@ -128,13 +128,11 @@ class ImageSearch:
         fitted = self.model_.fitted_
         if fitted.space.mean_shape.shape[1] != 2:
             raise InputError("Only a model of 2-D shapes can be found in images.")
-        learnt, arrays = {}, None
-        if isinstance(fitted, WithSearch):
-            learnt, arrays = fitted.search, fitted.search_arrays
+        learnt, arrays = fitted.search, fitted.search_arrays
         options, trained = self._options(learnt), None
         prior = Prior.of(fitted, options["flexibility"])
         appearance = Appearance.resolve(self.appearance or learnt.get("appearance", "edges"))
-        if arrays is not None and appearance == Appearance.resolve(learnt["appearance"]):
+        if learnt and appearance == Appearance.resolve(learnt["appearance"]):
             trained = training.restored(prior, appearance, learnt, arrays)
         elif "images" in appearance.requires:
             raise StrategyError(

@@ -58,24 +58,8 @@ def write_masks(shapes: sw.ShapeSet, path: Path) -> None:
             facts = {"id": shapes.ids[i], "step": step, "origin": origin.tolist()}
             fields = PngImagePlugin.PngInfo()
             fields.add_text(KEY, json.dumps(facts | {"size": size.tolist(), "scaled": scaled}))
-            image = Image.fromarray(_filled([(ring - origin) / step for ring in rings], size))
+            rings = [(ring - origin) / step for ring in rings]
+            image = Image.fromarray(sw.geometry.filled(rings, (size[0], size[1])))
             image.save(path if single else path / f"{stems[i]}.png", "PNG", pnginfo=fields)
 
     in_chunks(draw, len(shapes), 16, "Drawing masks")
-
-
-def _filled(rings: list[sw.Array], size: sw.Array) -> sw.Array:
-    """Return the pixels whose centres lie within an odd number of rings.
-
-    Pillow's polygons take in the pixels that an edge touches, which would grow each shape.
-    """
-    starts = np.concatenate(rings)
-    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])
-    low, high = np.ceil(np.sort([starts[:, 1], ends[:, 1]], axis=0)).astype(int)
-    edges = np.repeat(np.arange(len(starts)), high - low)
-    rows = np.arange(len(edges)) - ((high - low).cumsum() - high)[edges]
-    (x0, y0), (x1, y1) = starts[edges].T, ends[edges].T
-    crossings = np.zeros(size, bool)
-    columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).astype(int)
-    np.logical_xor.at(crossings, (rows, columns), True)
-    return np.asarray(np.logical_xor.accumulate(crossings, axis=1))

@@ -4,13 +4,15 @@ import numpy as np
 import shapewright as sw
 from shapewright import Array
 
+from .in_step import InStep
+
 FIRST = 0.1  # length of the first steps
 PATIENCE = 3  # small gains in a row that end the search
 REACH = 4.0  # most that a step grows or shrinks in a sweep
 
 
 @attrs.frozen
-class CoordinateSearch(sw.Optimiser):
+class CoordinateSearch(InStep):
     """Moves one variable at a time, and never looks at the gradient.
 
     Each variable tries a step of its own either way, then the lowest point of the parabola
@@ -22,13 +24,6 @@ class CoordinateSearch(sw.Optimiser):
     name = "coordinate-search"
     iterations: int = sw.option(200)
     tolerance: float = sw.option(1e-5)
-
-    def minimise(self, objective: sw.Objective, start: Array) -> sw.Minimum:
-        def single(x: Array, rows: Array) -> tuple[Array, Array]:
-            value, gradient = objective(x[0])
-            return np.array([value]), gradient
-
-        return self.minimise_each(single, start[None])[0]
 
     def minimise_each(self, objectives: sw.Objectives, starts: Array) -> list[sw.Minimum]:
         x = np.array(starts, float)

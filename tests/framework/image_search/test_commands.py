@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import shapewright as sw
 from shapewright._cli import app
 from shapewright._image_search.files import read_image
-from shapewright._image_search.location import filled
+from shapewright.geometry import filled
 from support import shapewright
 
 

@@ -12,9 +12,9 @@ import shapewright as sw
 from shapewright._image_search.climb import Evidence
 from shapewright._image_search.layout import Layout
 from shapewright._image_search.levels import Level
-from shapewright._image_search.location import filled
 from shapewright._image_search.pyramid import Pyramid
 from shapewright._image_search.votes import best_placings
+from shapewright.geometry import filled
 
 seeds = st.integers(0, 10_000)
 

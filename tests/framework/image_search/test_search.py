@@ -40,7 +40,7 @@ def test_other_sizes_are_found(search, worms, zoom):
 
 
 def test_noise_does_not_favour_other_sizes():
-    images, shapes = sw.example_images(sw.examples.worms(36, points=24), side=128, noise=0.6)
+    images, shapes = sw.examples.as_images(sw.examples.worms(36, points=24), side=128, noise=0.6)
     search = sw.ImageSearch().fit(images[:20], shapes[:20])
     for i in (21, 25, 29):
         assert error(search.locate(images[i]), shapes[i].points) < 0.5
@@ -96,7 +96,7 @@ def test_several_parts_give_a_mask_with_a_hole():
     shapes = sw.ShapeSet.from_arrays(
         np.array(rings)[..., None].view(float), parts=[(20, "closed")] * 2
     )
-    images, shapes = sw.example_images(shapes, 80, noise=0.05, turned=False)
+    images, shapes = sw.examples.as_images(shapes, 80, noise=0.05, turned=False)
     found = sw.ImageSearch().fit(images[:8], shapes[:8]).locate(images[8], rough(shapes[8].points))
     for line, truth in zip(found.lines, shapes[8].split(), strict=True):
         assert geometry.nearest_places(truth, found.points[line], True)[1].mean() < 0.3
@@ -107,7 +107,7 @@ def test_several_parts_give_a_mask_with_a_hole():
 @pytest.mark.parametrize("y", ["up", "down", None])
 def test_edges_need_no_training_and_do_not_mirror_the_model(y):
     hands = sw.examples.hands(12).replace(y=y)
-    images, shapes = sw.example_images(hands, 140, noise=0.1, turned=False)
+    images, shapes = sw.examples.as_images(hands, 140, noise=0.1, turned=False)
     search = sw.ImageSearch(sw.ShapeModel().fit(hands[:10]))
     truth = shapes[11].points
     for found in (
@@ -142,7 +142,7 @@ def test_scattered_landmarks_are_found(worms):
 
 
 def test_training_shapes_may_be_mirrored_or_have_y_up():
-    images, shapes = sw.example_images(sw.examples.hands(10), 120, noise=0.1, turned=False)
+    images, shapes = sw.examples.as_images(sw.examples.hands(10), 120, noise=0.1, turned=False)
     points = np.array(shapes.to_array())
     expected = sw.ImageSearch().fit(images[:9], shapes[:9]).locate(images[9], rough(points[9]))
     images[2], points[2, :, 0] = images[2][:, ::-1], 119 - points[2, :, 0]

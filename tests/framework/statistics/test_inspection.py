@@ -122,7 +122,7 @@ def test_the_summary_names_what_needs_a_look():
     points[11, 5] = np.nan
     points[13, 20] += 600
     shapes = sw.ShapeSet.from_arrays(points)
-    text = summary(sw.ShapeModel().fit(shapes), shapes)
+    text = summary(sw.ShapeModel().fit(shapes))
     for line in (
         "Outliers: '13' (oddest at point 20)",
         "Holds most of the variance: '13'",

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import shapewright as sw
+from shapewright._results import summary
 from support import SHARED, needs_shared
 
 pytestmark = needs_shared
@@ -98,6 +99,7 @@ def test_sizes_without_a_scale_are_blank_and_chords_refuse_them():
 
 
 def test_duplicates_an_outlier_and_missing_landmarks_are_pointed_out():
-    notes = " ".join(sw.read(FORMATS / "tps/lowercase_lm.tps").notes)
-    assert re.search("same coordinates.*Pf-007.*'Pf-125' alone", notes)
+    said = summary(sw.ShapeModel().fit(sw.read(FORMATS / "tps/lowercase_lm.tps")))
+    assert "Holds most of the variance: 'Pf-125'" in said
+    assert re.search("Duplicates.*Pf-007", said)
     assert np.isnan(sw.read(FORMATS / "tps/missing_minus1.tps").points).sum() == 2 * 64

@@ -1,27 +1,12 @@
-"""Seeded families of example shapes whose true correspondence is known.
-
-Each generator returns landmarks: point j is the same place on every shape, and what was varied
-is in the covariates. `as_outlines` hides that, as a tracing would.
-"""
+"""The families, and their tracing as outlines."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from . import geometry
-from ._arrays import Array
-from ._shape_set import ShapeSet
-
-__all__ = [
-    "FAMILIES",
-    "as_outlines",
-    "box_bumps",
-    "hands",
-    "hinges",
-    "letter_g",
-    "ventricles",
-    "worms",
-]
+from .. import geometry
+from .._arrays import Array
+from .._shape_set import ShapeSet
 
 
 def _landmarks(name: str, shapes: list[Array], kind: str, **covariates: Array) -> ShapeSet:

@@ -6,12 +6,11 @@ from .. import geometry
 from .._arrays import Array
 from .._errors import InputError
 from .._shape_set import ShapeSet
-from .location import filled
 
 FINENESS = 3  # samples along a pixel
 
 
-def example_images(
+def as_images(
     shapes: ShapeSet, side: int = 160, *, noise: float = 0.3, turned: bool = True, seed: int = 0
 ) -> tuple[list[Array], ShapeSet]:
     """Draw each shape bright, in a pose of its own, on an unevenly lit square of `side` pixels.
@@ -30,7 +29,9 @@ def example_images(
         turn = np.exp(1j * rng.uniform(-1, 1) * (np.pi if turned else 0.1))
         placed = (points * zoom * turn)[:, None].view(float) + side * rng.uniform(0.4, 0.6, 2)
         rings = np.split((placed + 0.5) * FINENESS - 0.5, counts.cumsum()[:-1])
-        fine = filled(rings, (side * FINENESS,) * 2).reshape(side, FINENESS, side, FINENESS)
+        fine = geometry.filled(rings, (side * FINENESS,) * 2).reshape(
+            side, FINENESS, side, FINENESS
+        )
         lit = fine.mean(axis=(1, 3)) + rng.normal() * ramp + rng.normal() * ramp[:, None]
         levels = 110 + 50 / max(2 * noise, 1) * rng.normal(lit, noise)
         images.append(levels.round().clip(0, 255).astype(np.uint8))
