@@ -64,9 +64,10 @@ class Correspondence:
 
     def extended_to(self, shapes: ShapeSet) -> "Correspondence":
         """Take other shapes' landmarks as they are, mirrored by the training set's rule."""
-        points = shapes.to_array()
-        mirrored = mirror_images(points, self.state if "hand" in self.state else {})
-        return attrs.evolve(self, points=points, mirrored=mirrored, estimated=None)
+        points, mirrored = shapes.to_array(), np.zeros(len(shapes), bool)
+        return _with_mirror_images(
+            attrs.evolve(self, points=points, mirrored=mirrored, estimated=None)
+        )
 
 
 def as_given(shapes: ShapeSet, inner_product: "InnerProduct", mirror: bool) -> Correspondence:
@@ -75,6 +76,12 @@ def as_given(shapes: ShapeSet, inner_product: "InnerProduct", mirror: bool) -> C
     n, p, _ = points.shape
     weights = inner_product.weights(np.broadcast_to(1 / p, (n, p)))
     state = mirror_threshold(points) if mirror else {}
-    return Correspondence(
-        points, shapes[0].parts, weights, mirror_images(points, state), state=state
+    return _with_mirror_images(
+        Correspondence(points, shapes[0].parts, weights, np.zeros(n, bool), state=state)
     )
+
+
+def _with_mirror_images(found: Correspondence) -> Correspondence:
+    """Fill in `mirrored` of one that has just been made, which spares measuring sizes twice."""
+    found.mirrored[:] = mirror_images(found.points, found.state, found.sizes)
+    return found

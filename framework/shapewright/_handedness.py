@@ -27,16 +27,16 @@ def mirror_threshold(points: Array) -> State:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def mirror_images(points: Array, state: State) -> Array:
+def mirror_images(points: Array, state: State, radii: Array) -> Array:
     """Return (n,): which shapes are outliers that become ordinary when mirrored."""
-    if not state:
+    if "hand" not in state:
         return np.zeros(len(points), bool)
     mean, limit = state["hand"], state["ordinary"]
-    direct, mirrored = _distances(points, mean)
+    direct, mirrored = _distances(points, mean, radii)
     found: Array = (direct > limit) & (mirrored < limit) & (mirrored < direct / 2)
     return found
 
 
-def _distances(points: Array, mean: Array) -> Array:
+def _distances(points: Array, mean: Array, radii: Array | None = None) -> Array:
     """Return the Procrustes distances (2, n) of the shapes from the mean and its mirror image."""
-    return procrustes_distances(points, np.stack([mean, reflected(mean)])).T
+    return procrustes_distances(points, np.stack([mean, reflected(mean)]), radii=radii).T

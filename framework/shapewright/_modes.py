@@ -33,7 +33,7 @@ def principal_components(
     n, origin = len(points), encode(points[:1])[0]
     f = len(origin)
     weights = np.array(np.broadcast_to(weights, f))
-    root, size = np.sqrt(weights), max(CHUNK // f, 1)
+    root, size = np.sqrt(weights), max(4 * CHUNK // f, 1)
     if min(n, f) * f > MOST_NUMBERS:
         raise InputError(
             f"{n:,} shapes of {f:,} features are past the limit of {MOST_NUMBERS:,} numbers. "
@@ -49,7 +49,7 @@ def principal_components(
                 second += moved.T @ moved
             return first, second
 
-        firsts, seconds = zip(*in_chunks(sums, n, max(4 * size, 4 * f, n // 16)), strict=True)
+        firsts, seconds = zip(*in_chunks(sums, n, max(size, 4 * f, n // 16)), strict=True)
         shift = sum(firsts) / n
         covariance = (sum(seconds) - n * np.outer(shift, shift)) / (n - 1)
         mean, variances = origin + shift, covariance.diagonal().clip(0)

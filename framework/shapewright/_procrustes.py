@@ -1,7 +1,7 @@
 """Weighted Procrustes alignment in any dimension.
 
-Shapes are (n, p, d) and weights (p,) sum to 1. Sums over points are written as products of flat
-(n, p·d) matrices, since numpy is slow along an axis of length two.
+Shapes are (n, p, d) and weights (p,) sum to 1. numpy is slow along a short axis, so sums over
+points are products of flat (n, p·d) matrices or, in the plane, of complex (n, p) ones.
 """
 
 from functools import cache
@@ -48,54 +48,76 @@ def translations(p: int, d: int) -> Array:
     return read_only(np.tile(np.eye(d), p))
 
 
+def _complex(points: Array) -> Array:
+    return np.ascontiguousarray(points, float).view(complex)[..., 0]
+
+
+def _real(points: Array) -> Array:
+    return np.ascontiguousarray(points)[..., None].view(float)
+
+
+def _centroids(points: Array, weights: Array) -> Array:
+    n, p, d = points.shape
+    if d == 2:
+        return _real(_complex(points) @ weights.astype(complex))
+    return np.asarray(points.reshape(n, -1) @ (translations(p, d) * weights.repeat(d)).T)
+
+
 def centred(points: Array, weights: Array | None = None) -> tuple[Array, Array, Array]:
     """Return the shapes about their centroids, the centroids (n, d) and the RMS radii (n,)."""
     n, p, d = points.shape
-    flat, spread = points.reshape(n, -1), _weights(points, weights).repeat(d)
-    centroids = flat @ (translations(p, d) * spread).T
-    moved = centroids @ translations(p, d)
-    np.subtract(flat, moved, out=moved)
-    squares = (
-        np.square(moved) @ spread if (spread != spread[0]).any() else np.vecdot(moved, moved) / p
-    )
+    weights = _weights(points, weights)
+    centroids = _centroids(points, weights)
+    if d == 2:
+        moved = (_complex(points) - _complex(centroids)[:, None]).view(float)
+    else:
+        moved = points.reshape(n, -1) - centroids @ translations(p, d)
+    even = (weights == weights[0]).all()
+    squares = np.vecdot(moved, moved) / p if even else np.square(moved) @ weights.repeat(d)
     return moved.reshape(n, p, d), centroids, np.sqrt(squares)
 
 
 def sizes(points: Array, weights: Array | None = None) -> Array:
     """Return each shape's RMS radius (n,). Centroid size is this times √p."""
     n, p, d = points.shape
-
-    def radii(rows: slice) -> Array:
-        if weights is None or np.ptp(weights) == 0:
-            # One pass does where the shapes are not so far from the origin that digits cancel.
-            flat = points[rows].reshape(-1, p * d)
-            squares, centroids = np.vecdot(flat, flat) / p, flat @ (translations(p, d).T / p)
-            spreads = squares - np.square(centroids) @ np.ones(d)
-            if (squares < FAR * spreads).all():
-                return np.asarray(np.sqrt(spreads))
-        return centred(points[rows], weights)[2]
-
-    return np.concatenate(in_chunks(radii, n, max(4 * CHUNK // (p * d), 1)))
+    weights = _weights(points, weights)
+    if (weights == weights[0]).all():
+        # One pass does where the shapes are not so far from the origin that digits cancel.
+        flat = np.asarray(points, float).reshape(n, -1)
+        squares = np.vecdot(flat, flat) / p
+        spreads = squares - np.square(_centroids(points, weights)) @ np.ones(d)
+        if (squares < FAR * spreads).all():
+            return np.asarray(np.sqrt(spreads))
+    size = max(CHUNK // (p * d), 1)
+    return np.concatenate(in_chunks(lambda rows: centred(points[rows], weights)[2], n, size))
 
 
-def _moments(points: Array, reference: Array, weights: Array) -> Array:
-    """Return Σ w xᵀ m, (n, d, d). It does not depend on where the shapes lie."""
+def _best_turns(points: Array, reference: Array, weights: Array) -> tuple[Array, Array]:
+    """Return the rotations that best turn the shapes onto `reference`, and Σ w x·m after them.
+
+    Neither depends on where the shapes lie. Rotations are matrices (n, 3, 3), or in the plane
+    unit complex numbers (n,).
+    """
     n, _, d = points.shape
-    pull = _by_axis((reference - weights @ reference) * weights[:, None], d)
-    moments: Array = points.reshape(n, -1) @ pull
-    return moments.reshape(n, d, -1)
+    pull = (reference - weights @ reference) * weights[:, None]
+    if d == 2:
+        products = (_complex(points) @ _complex(pull).conj()).conj()
+        fits = np.abs(products)
+        blind = ~(fits > 0)  # every rotation fits alike
+        return (products + blind) * (1 / (fits + blind)), fits
+    moments = (points.reshape(n, -1) @ _by_axis(pull, d)).reshape(n, d, d)
+    rotations = _nearest_rotations(moments)
+    return rotations, np.vecdot(moments.reshape(n, -1), rotations.reshape(n, -1))
 
 
 def _nearest_rotations(moments: Array) -> Array:
-    if moments.shape[-1] == 2:
-        rows = np.ascontiguousarray(moments).view(complex)[..., 0]
-        turns = rows[:, 0] - 1j * rows[:, 1]
-        turns[turns == 0] = 1  # every rotation fits alike
-        turns *= 1 / np.abs(turns)
-        return np.stack([turns, 1j * turns], axis=1).view(float).reshape(-1, 2, 2)
     left, _, right = np.linalg.svd(np.nan_to_num(moments))
-    left[:, :, -1] *= np.sign(np.linalg.det(left @ right))[:, None]
+    left[..., -1] *= np.sign(np.linalg.det(left @ right))[..., None]
     return np.asarray(left @ right)
+
+
+def _matrices(turns: Array) -> Array:
+    return _real(np.stack([turns, 1j * turns], axis=-1)) if np.iscomplexobj(turns) else turns
 
 
 def superimpose(
@@ -108,13 +130,12 @@ def superimpose(
     """
     weights = _weights(points, weights)
     moved, centroids, radii = centred(points, weights)
-    matrices = _nearest_rotations(_moments(moved, reference, weights))
-    if scale:
-        matrices /= radii[:, None, None]
+    turns = _best_turns(moved, reference, weights)[0]
+    turns = (turns.T * (1 / radii)).T if scale else turns
     if points.shape[2] == 2:
-        moved.view(complex)[...] *= matrices.view(complex)[:, :1]
-        return moved, matrices, centroids
-    return moved @ matrices, matrices, centroids
+        _complex(moved)[...] *= turns[:, None]
+        return moved, _matrices(turns), centroids
+    return moved @ turns, turns, centroids
 
 
 def align(
@@ -132,30 +153,36 @@ def procrustes_mean(
     It is turned as the shapes are on average. `radii` spares working out `sizes` again.
     """
     n, p, d = points.shape
-    weights = _weights(points, weights)
+    points, weights = np.ascontiguousarray(points, float), _weights(points, weights)
     radii = sizes(points, weights) if radii is None else radii
-    stride = n // WARM_UP
-    if stride > 3:
+    if (stride := n // WARM_UP) > 3:
         mean = procrustes_mean(points[::stride], weights, radii[::stride])
     else:
         mean = centred(points[:1], weights)[0][0] / radii[0]
 
     def total(rows: slice) -> tuple[Array, Array]:
-        rotations = _nearest_rotations(_moments(points[rows], mean, weights)).reshape(-1, d * d)
-        sums = (rotations.T / radii[rows]) @ points[rows].reshape(-1, p * d)
-        return np.einsum("abpa->pb", sums.reshape(d, d, p, d)), rotations.sum(axis=0)
+        turns = _best_turns(points[rows], mean, weights)[0]
+        scaled = turns.T * (1 / radii[rows])
+        if d == 2:
+            return _real(scaled @ _complex(points[rows])), turns.sum()
+        sums = scaled.reshape(d * d, -1) @ points[rows].reshape(-1, p * d)
+        return np.einsum("bapa->pb", sums.reshape(d, d, p, d)), turns.sum(axis=0)
 
     step = 0.0
     for _ in range(200):
-        sums, turns = zip(*in_chunks(total, n, max(8 * CHUNK // (p * d), 1)), strict=True)
+        sums, turns = zip(*in_chunks(total, n, _block(points)), strict=True)
         moved, _, radius = centred(np.sum(sums, axis=0)[None], weights)
         previous, mean = mean, moved[0] / radius
         # Steps shrink by a steady factor, so two of them tell how far there is still to go.
         last, step = step, np.abs(mean - previous).max()
         if step < TOLERANCE or step * step < TOLERANCE * (last - step):
             break
-    usual = _nearest_rotations(np.sum(turns, axis=0).reshape(1, d, d))[0]
-    return np.asarray(mean @ usual.T)
+    return np.asarray(mean @ _nearest_rotations(_matrices(np.sum(turns, axis=0))).T)
+
+
+def _block(points: Array) -> int:
+    """Return how many shapes are worth a thread. In 3-D each needs a slow decomposition."""
+    return max(32 * CHUNK // points[0].size, 1) if points.shape[2] == 2 else 2048
 
 
 def procrustes_distances(
@@ -166,18 +193,13 @@ def procrustes_distances(
     """
     weights = _weights(points, weights)
     radii = sizes(points, weights) if radii is None else radii
-    n, _, d = points.shape
     units = references / sizes(references, weights)[:, None, None]
 
-    def distances(rows: slice) -> Array:
-        # The references side by side are one reference with more columns.
-        moments = _moments(points[rows], np.hstack(list(units)), weights)
-        moments = moments.reshape(-1, d, len(units), d).swapaxes(1, 2).reshape(-1, d, d)
-        fits = np.vecdot(moments.reshape(-1, d * d), _nearest_rotations(moments).reshape(-1, d * d))
-        return np.asarray(2 - 2 * fits.reshape(-1, len(units)) / radii[rows, None])
+    def fits(rows: slice) -> Array:
+        return np.stack([_best_turns(points[rows], unit, weights)[1] for unit in units])
 
-    squares = np.concatenate(in_chunks(distances, n, max(CHUNK // (8 * len(units)), 1)))
-    return np.asarray(np.sqrt(np.maximum(squares, 0)))
+    cosines = np.hstack(in_chunks(fits, len(points), _block(points))) / radii
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * cosines.T, 0)))
 
 
 @cache

@@ -5,13 +5,13 @@ import io
 import time
 
 import contourpy
-import families
 import numpy as np
-from cases import PEER_BEST, case, score
 from harness import best_time, report
 from threadpoolctl import threadpool_limits
 
+import families
 import shapewright as sw
+from cases import PEER_BEST, case, score
 from shapewright import evaluation, geometry
 
 REAL_CLOSED = ["chest_hearts", "drawn_hearts", "finger_bones", "mouse_vertebrae", "right_lungs"]

@@ -54,7 +54,7 @@ def test_plots_render_any_text_and_use_the_axes_given(name, dimension):
     assert given.has_data()
 
 
-@pytest.mark.parametrize("name", PLOTS.keys() - {"scree"})
+@pytest.mark.parametrize("name", sorted(PLOTS.keys() - {"scree"}))
 def test_y_down_turns_shapes_over(name):
     def turning(y):
         ax = PLOTS[name](*fitted(parts=[(12, "closed")], y=y), None)

@@ -134,7 +134,7 @@ def test_a_search_cut_short_says_so(fitted):
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
-    shapes, _ = examples.as_outlines(examples.ventricles(140))
+    shapes, _ = examples.as_outlines(examples.ventricles(260))
     results = []
     for threads in "1", "3":
         monkeypatch.setenv("SHAPEWRIGHT_THREADS", threads)

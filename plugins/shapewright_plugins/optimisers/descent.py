@@ -23,13 +23,13 @@ def descend(
     rows: Array = np.arange(len(starts))
     x: Array = np.array(starts, float)
     value, gradient = objectives(x, rows)
-    steps, changes = np.zeros((2, len(x), memory, x.shape[1]))
+    pairs: list[tuple[Array, Array]] = []
     scale = FIRST / np.maximum(np.linalg.norm(gradient, axis=1), 1e-150)
     share: Array = np.ones(len(x))
     idle: Array = np.zeros(len(x), int)
     found: dict[int, sw.Minimum] = {}
     for iteration in range(1, iterations + 1):
-        step = -share[:, None] * _inverse_hessian_times(gradient, steps, changes, scale)
+        step = -share[:, None] * _inverse_hessian_times(gradient, pairs, scale)
         new_value, new_gradient = objectives(x + step, rows)
         gain, promised = value - new_value, -np.vecdot(step, gradient)
         good = gain >= SUFFICIENT * promised
@@ -38,12 +38,14 @@ def descend(
         curved = good & (curvature > 0)
         scale[curved] = curvature[curved] / np.vecdot(change, change)[curved]
         if memory:
-            root = np.sqrt(curvature[curved])[:, None, None]
-            for history, latest in (steps, step), (changes, change):
-                history[curved] = np.hstack([latest[curved, None] / root, history[curved, :-1]])
+            unit = (curved / np.sqrt(np.where(curved, curvature, 1)))[:, None]
+            pairs = [
+                (step * unit, np.where(curved[:, None], change, 0) * unit),
+                *pairs[: memory - 1],
+            ]
         idle = np.where(good, (idle + 1) * (gain <= tolerance * np.abs(value)), idle)
         share = np.where(curved, 1, np.where(good, 2 * share, share / 4))
-        x[good] += step[good]
+        x = x + step * good[:, None]
         value, gradient = (
             np.where(good, new_value, value),
             np.where(good[:, None], new_gradient, gradient),
@@ -52,17 +54,19 @@ def descend(
         if (done := settled | (iteration == iterations)).any():
             for i in np.flatnonzero(done):
                 found[rows[i]] = sw.Minimum(x[i], float(value[i]), iteration, bool(settled[i]))
-            rows, x, value, gradient, steps, changes, scale, share, idle = (
-                a[~done] for a in (rows, x, value, gradient, steps, changes, scale, share, idle)
+            left = np.flatnonzero(~done)
+            pairs = [(a.take(left, 0), b.take(left, 0)) for a, b in pairs]
+            rows, x, value, gradient, scale, share, idle = (
+                a.take(left, 0) for a in (rows, x, value, gradient, scale, share, idle)
             )
         if not rows.size:
             break
     return [found[row] for row in range(len(starts))]
 
 
-def _inverse_hessian_times(vector: Array, steps: Array, changes: Array, scale: Array) -> Array:
+def _inverse_hessian_times(vector: Array, pairs: list[tuple[Array, Array]], scale: Array) -> Array:
     """The two-loop recursion, for pairs stored newest first with step·change = 1, or else zero."""
-    pairs, sizes = list(zip(steps.swapaxes(0, 1), changes.swapaxes(0, 1), strict=True)), []
+    sizes = []
     for step, change in pairs:
         sizes.append(np.vecdot(step, vector))
         vector = vector - sizes[-1][:, None] * change

@@ -5,7 +5,9 @@ import shapewright as sw
 from shapewright import Array
 from shapewright.runtime import in_chunks, kernel
 
-CHUNK = 24  # outlines for a thread at a time
+NEVER = np.float32(1e30)
+LANES = 32  # the band is a whole number of vector instructions wide
+CHUNK = 16  # outlines for a thread at a time
 
 
 @attrs.frozen
@@ -13,8 +15,8 @@ class Elastic(sw.Start):
     """The best of all warps, by dynamic programming.
 
     It minimises ∫ |outline(γ) − template|² (1 + γ′)/2 + stiffness · (√γ′ − 1)² dt, with γ within
-    `reach` of the identity and γ′ at most `steepest`. Tangents count `tangents` times as much as
-    positions.
+    about `reach` of the identity and γ′ at most `steepest`. Tangents count `tangents` times as
+    much as positions.
     """
 
     name = "elastic"
@@ -25,11 +27,11 @@ class Elastic(sw.Start):
 
     def warps(self, outlines: Array, template: Array, closed: bool) -> Array:
         m, fine = template.shape[1] - 1, outlines.shape[2] - 1
-        ratio, half = fine // m, int(self.reach * fine) + fine // m
+        ratio, half = fine // m, LANES * max(round(self.reach * fine / LANES), 1)
         # A closed outline has no ends to pin, so run on round it and keep the middle lap.
         margin = m // 6 * closed
         rows = np.arange(-margin, m + margin + 1)
-        columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half + 1) - 1
+        columns = np.arange(rows[0] * ratio - half, rows[-1] * ratio + half) - 1
         # Every gentle step, and ever fewer of the steep ones.
         steep = np.geomspace(2 * ratio, self.steepest * ratio, self.steepest).round()
         steps = np.union1d(np.arange(2 * ratio), steep).astype(np.int64)
@@ -37,6 +39,9 @@ class Elastic(sw.Start):
         paths = np.empty((len(outlines), len(rows)), np.int64)
 
         def solve(some: slice) -> None:
+            # Sums and totals, with margins that no path may enter, so that no loop needs a bound.
+            work = np.zeros((2, len(rows), 2 * (half + steps[-1])), np.float32)
+            work[1] = NEVER
             _best_paths(
                 _middles(outlines[some] * weights).take(
                     columns, -1, mode="wrap" if closed else "clip"
@@ -47,12 +52,13 @@ class Elastic(sw.Start):
                 (self.stiffness * (np.sqrt(steps / ratio) - 1) ** 2).astype(np.float32),
                 ratio,
                 closed,
-                np.empty((2, len(rows), 2 * half + 1), np.float32),
+                work,
+                work[1, :2].copy(),
                 paths[some],
             )
 
         in_chunks(solve, len(outlines), CHUNK)
-        warps = ((paths - half + rows * ratio) / fine)[:, margin : margin + m + 1]
+        warps = ((paths + rows * ratio) / fine)[:, margin : margin + m + 1]
         excess = warps[:, -1:] - warps[:, :1] - 1
         return np.maximum.accumulate(warps - excess * np.linspace(-0.5, 0.5, m + 1), axis=1)
 
@@ -73,6 +79,7 @@ def _best_paths(
     ratio: int,
     free_ends: bool,
     work: Array,
+    spare: Array,
     paths: Array,
 ) -> None:
     """Cell (i, j) of the band pairs template point i with outline point i·ratio + j.
@@ -81,44 +88,45 @@ def _best_paths(
     gaps, so that it cannot leap over a feature. Inner loops run over slices from index 0, which
     is what lets them use vector instructions.
     """
-    _, rows, width = work.shape
-    middle = width // 2
+    rows, pad = work.shape[1], steps[-1]
+    width = work.shape[2] - 2 * pad
+    middle = pad + width // 2
     for s in range(len(outlines)):
         for i in range(rows):
-            sums, totals = work[0, i], work[1, i]
+            sums, totals = work[0, i, pad:], work[1, i, pad:]
             for j in range(width):
                 sums[j] = 0
-                totals[j] = 0 if i == 0 and (free_ends or j == middle) else 1e30
+                totals[j] = 0 if i == 0 and (free_ends or j == width // 2) else NEVER
             for c in range(len(template)):
                 values, target = outlines[s, c, i * ratio :], template[c, i]
                 for j in range(width):
                     sums[j] += (values[j] - target) * (values[j] - target)
-            running = sums[0]
-            for j in range(1, width):
+            running = np.float32(0)
+            for j in range(width):
                 running += sums[j]
                 sums[j] = running
+            # The best so far passes to and fro, since a store on a condition is far slower.
+            so_far = totals
             for k in range(len(steps) if i else 0):
-                step = steps[k]
-                low, high = max(step, 1), min(width + step - ratio, width)
-                before, here, ends = work[1, i - 1, low - step + ratio :], totals[low:], sums[low:]
+                better = totals if k == len(steps) - 1 else spare[k % 2]
+                before = work[1, i - 1, pad - steps[k] + ratio :]
+                passed = work[0, i, pad - max(steps[k], 1) :]
                 length, strain = lengths[k], strains[k]
-                for j in range(high - low):
-                    total = before[j] + length * (ends[j] - sums[j]) + strain
-                    here[j] = total if total < here[j] else here[j]
+                for j in range(width):
+                    total = before[j] + length * (sums[j] - passed[j]) + strain
+                    better[j] = total if total < so_far[j] else so_far[j]
+                so_far = better
         at = middle
-        for j in range(width if free_ends else 0):
+        for j in range(pad, pad + width * free_ends):
             if work[1, rows - 1, j] < work[1, rows - 1, at]:
                 at = j
         for i in range(rows - 1, 0, -1):
-            paths[s, i] = at
-            best, came = np.inf, at
+            paths[s, i] = at - middle
+            best, came = NEVER, at
             for k in range(len(steps)):
-                step = steps[k]
-                low, j = at - max(step, 1), at - step + ratio
-                if low >= 0 and j < width:
-                    gaps = work[0, i, at] - work[0, i, low]
-                    total = work[1, i - 1, j] + lengths[k] * gaps + strains[k]
-                    if total < best:
-                        best, came = total, j
+                j, gaps = at - steps[k] + ratio, work[0, i, at] - work[0, i, at - max(steps[k], 1)]
+                total = work[1, i - 1, j] + lengths[k] * gaps + strains[k]
+                if total < best:
+                    best, came = total, j
             at = came
-        paths[s, 0] = at
+        paths[s, 0] = at - middle

@@ -48,7 +48,7 @@ class Curves(sw.Representation):
     n_points: int = sw.option(256, least=8, most=4096)
     blur: float = sw.option(18.0)
     rounds: int = sw.option(1, least=0)
-    together: int = sw.option(64, least=2)
+    together: int = sw.option(48, least=2)
     master: str | None = None
 
     def __attrs_post_init__(self) -> None:

@@ -21,7 +21,7 @@ from .tracks import Outlines, real
 if TYPE_CHECKING:
     from .curves import Curves
 
-CHUNK = 128  # outlines that are matched in step
+CHUNK = 250  # outlines that are matched in step
 
 
 class Matched(NamedTuple):
