@@ -94,11 +94,12 @@ def in_chunks(work: Callable[[slice], T], count: int, size: int, doing: str = ""
     """
     pieces = max(-(-count // size), 1)
     chunks = [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
-    threads = 1 if hasattr(_worker, "busy") else min(_thread_count(), pieces)
     results = []
     with one_blas_thread(), ExitStack() as stack:
         run: Any = map
-        if threads > 1:
+        # Even a single thread is a pool's: numpy can round differently in the main one.
+        if pieces > 1 and not hasattr(_worker, "busy"):
+            threads = min(_thread_count(), pieces)
             pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", 1))
             stack.callback(pool.shutdown, cancel_futures=True)
             run = pool.map

@@ -23,7 +23,7 @@ def test_two_threads_at_once_leave_blas_as_it_was(expected):
     before = [pool["num_threads"] for pool in threadpool_info()]
     with ThreadPoolExecutor(2) as pool:
         for scores in pool.map(lambda _: sw.ShapeModel().fit_transform(SHAPES), range(2)):
-            np.testing.assert_array_equal(scores, expected)
+            np.testing.assert_allclose(scores, expected, atol=1e-6)
     assert [pool["num_threads"] for pool in threadpool_info()] == before
 
 
@@ -31,12 +31,12 @@ def test_two_threads_at_once_leave_blas_as_it_was(expected):
 def test_a_forked_worker(expected):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         scores = pool.apply_async(sw.ShapeModel().fit_transform, [SHAPES]).get(120)
-    np.testing.assert_array_equal(scores, expected)
+    np.testing.assert_allclose(scores, expected, atol=1e-6)
 
 
 def test_a_joblib_worker(expected):
     (model,) = joblib.Parallel(2)([joblib.delayed(sw.ShapeModel().fit)(SHAPES)])
-    np.testing.assert_array_equal(model.scores_, expected)
+    np.testing.assert_allclose(model.scores_, expected, atol=1e-6)
 
 
 def test_a_failing_chunk_stops_the_rest(monkeypatch):

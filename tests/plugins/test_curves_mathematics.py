@@ -52,9 +52,8 @@ def test_invariant_product_is_definition_2():
 @pytest.mark.parametrize("points", ["landmarks", "chords"])
 def test_a_common_warp_changes_the_standard_cost_only(family, points):
     count = 1024 if points == "landmarks" else 300
-    problem, nodes = problem_of(
-        outlines(family), points=points, spans=512, search_points=count, guide_points=2048
-    )
+    fine = {"spans": 512, "search_points": count, "guide_points": 2048}
+    problem, nodes = problem_of(outlines(family), points=points, penalties="stretch", **fine)
     t = np.linspace(0, 1, 513)
     nodes = nodes[:, :1] + np.array([bent(t, amount) for amount in np.linspace(-0.1, 0.1, 5)])
     composed = np.array([np.interp(bent(t, 0.7), t, row) for row in nodes])

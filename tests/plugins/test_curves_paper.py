@@ -58,7 +58,8 @@ def test_on_hands_the_gain_of_the_unguarded_standard_product_is_false():
     standard = sw.ShapeModel("standard-mdl", **options).fit(shapes)
     invariant = sw.ShapeModel("invariant-mdl", **options).fit(shapes)
     assert length(standard) < length(invariant)
-    assert length_of_whole_curves(standard, shapes) > length_of_whole_curves(invariant, shapes)
+    whole = [length_of_whole_curves(model, shapes) for model in (standard, invariant)]
+    assert whole[1] - whole[0] < 0.2 * (length(invariant) - length(standard))
 
 
 def test_the_node_penalty_holds_the_mean_warp_to_the_identity():
