@@ -48,18 +48,20 @@ def translations(p: int, d: int) -> Array:
     return read_only(np.tile(np.eye(d), p))
 
 
-def _complex(points: Array) -> Array:
+def as_complex(points: Array) -> Array:
+    """Return coordinates (..., 2) as x + iy (...), sharing their memory where possible."""
     return np.ascontiguousarray(points, float).view(complex)[..., 0]
 
 
-def _real(points: Array) -> Array:
-    return np.ascontiguousarray(points)[..., None].view(float)
+def as_real(points: Array) -> Array:
+    """Return x + iy (...) as coordinates (..., 2), sharing their memory where possible."""
+    return np.ascontiguousarray(points, complex)[..., None].view(float)
 
 
 def _centroids(points: Array, weights: Array) -> Array:
     n, p, d = points.shape
     if d == 2:
-        return _real(_complex(points) @ weights.astype(complex))
+        return as_real(as_complex(points) @ weights.astype(complex))
     return np.asarray(points.reshape(n, -1) @ (translations(p, d) * weights.repeat(d)).T)
 
 
@@ -69,7 +71,7 @@ def centred(points: Array, weights: Array | None = None) -> tuple[Array, Array, 
     weights = _weights(points, weights)
     centroids = _centroids(points, weights)
     if d == 2:
-        moved = (_complex(points) - _complex(centroids)[:, None]).view(float)
+        moved = (as_complex(points) - as_complex(centroids)[:, None]).view(float)
     else:
         moved = points.reshape(n, -1) - centroids @ translations(p, d)
     even = (weights == weights[0]).all()
@@ -101,7 +103,7 @@ def _best_turns(points: Array, reference: Array, weights: Array) -> tuple[Array,
     n, _, d = points.shape
     pull = (reference - weights @ reference) * weights[:, None]
     if d == 2:
-        products = (_complex(points) @ _complex(pull).conj()).conj()
+        products = (as_complex(points) @ as_complex(pull).conj()).conj()
         fits = np.abs(products)
         blind = ~(fits > 0)  # every rotation fits alike
         return (products + blind) * (1 / (fits + blind)), fits
@@ -117,7 +119,7 @@ def _nearest_rotations(moments: Array) -> Array:
 
 
 def _matrices(turns: Array) -> Array:
-    return _real(np.stack([turns, 1j * turns], axis=-1)) if np.iscomplexobj(turns) else turns
+    return as_real(np.stack([turns, 1j * turns], axis=-1)) if np.iscomplexobj(turns) else turns
 
 
 def superimpose(
@@ -133,7 +135,7 @@ def superimpose(
     turns = _best_turns(moved, reference, weights)[0]
     turns = (turns.T * (1 / radii)).T if scale else turns
     if points.shape[2] == 2:
-        _complex(moved)[...] *= turns[:, None]
+        as_complex(moved)[...] *= turns[:, None]
         return moved, _matrices(turns), centroids
     return moved @ turns, turns, centroids
 
@@ -164,7 +166,7 @@ def procrustes_mean(
         turns = _best_turns(points[rows], mean, weights)[0]
         scaled = turns.T * (1 / radii[rows])
         if d == 2:
-            return _real(scaled @ _complex(points[rows])), turns.sum()
+            return as_real(scaled @ as_complex(points[rows])), turns.sum()
         sums = scaled.reshape(d * d, -1) @ points[rows].reshape(-1, p * d)
         return np.einsum("bapa->pb", sums.reshape(d, d, p, d)), turns.sum(axis=0)
 

@@ -6,6 +6,8 @@ Sets of shapes are (n, p, d). Point weights (p,) sum to 1, and are equal unless 
 from ._polylines import filled, nearest_places, points_at, resample
 from ._procrustes import (
     align,
+    as_complex,
+    as_real,
     centred,
     procrustes_distances,
     procrustes_mean,
@@ -18,7 +20,10 @@ from ._procrustes import (
 )
 
 __all__ = [
+    "LANDMARK_WEIGHT",
     "align",
+    "as_complex",
+    "as_real",
     "centred",
     "filled",
     "nearest_places",
@@ -33,3 +38,5 @@ __all__ = [
     "translations",
     "upside_down",
 ]
+
+LANDMARK_WEIGHT = 1 / 32  # of a free landmark, where a shape's outlines together weigh 1

@@ -14,7 +14,6 @@ from .._shape_set import ShapeSet
 from ..runtime import kernel
 
 SAMPLES = 512  # along each true outline; every second one is measured from
-MARK = 1 / 32  # the weight of a free landmark, where a shape's outlines together weigh 1
 
 
 @attrs.frozen(eq=False)
@@ -113,8 +112,8 @@ class _OutlineRuler(Ruler):
         """Return the move that lays each of `points` on its shape."""
         centroids, moments, own, theirs = self._sums(points, rows)
         turns = np.exp(1j * np.angle(_turns(moments))) * (1 if self.keep_size else theirs / own)
-        centres = centroids.view(complex)
-        return lambda some: ((some @ [1, 1j] - centres) * turns[:, None])[..., None].view(float)
+        centres = geometry.as_complex(centroids)[:, None]
+        return lambda some: geometry.as_real((some @ [1, 1j] - centres) * turns[:, None])
 
 
 def _layout(parts: tuple[Part, ...]) -> tuple[Part, ...]:
@@ -143,7 +142,7 @@ def _shares(points: Array, parts: tuple[Part, ...]) -> Array:
         edges = np.linalg.norm(np.roll(points[:, run], -1, axis=1) - points[:, run], axis=2)
         edges[:, -1] *= part.kind == "closed"
         lengths[:, run] = edges + np.roll(edges, 1, axis=1)
-    return np.where(free, MARK, lengths / lengths.sum(axis=1, keepdims=True))
+    return np.where(free, geometry.LANDMARK_WEIGHT, lengths / lengths.sum(axis=1, keepdims=True))
 
 
 def _seen(points: Array, shares: Array) -> tuple[Array, Array]:

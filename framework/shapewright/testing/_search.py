@@ -83,7 +83,7 @@ def _outlines(count: int, closed: bool) -> Array:
     """Return four smooth outlines (4, count) of RMS radius 1, at equal steps of length."""
     angles = np.linspace(0, 2 * np.pi if closed else 5, 8000, endpoint=not closed)
     lobes = np.cos(3 * angles + np.arange(4)[:, None] / 4) / 5 + np.sin(2 * angles) / 8
-    lines = ((1 + lobes) * np.exp(1j * angles))[..., None].view(float)
+    lines = geometry.as_real((1 + lobes) * np.exp(1j * angles))
     moved, _, radii = geometry.centred(
         np.array([geometry.resample(z, count, closed) for z in lines])
     )

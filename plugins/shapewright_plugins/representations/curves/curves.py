@@ -3,13 +3,13 @@ import numpy as np
 
 import shapewright as sw
 from shapewright import Array
+from shapewright.geometry import LANDMARK_WEIGHT
 
 from ...guides import Curvature, Tangents
 from ...penalties import NodePenalty, Stretch
 from ...starts import Elastic
 from ..landmarks import Landmarks
 from .matcher import Matched, Matcher
-from .template import MARK
 
 # Direction, sharp corners and broad bends. Position has the weight 1.
 GUIDES = (Tangents(weight=0.9), Curvature(), Curvature(smoothing=0.02, weight=0.22, knee=1.0))
@@ -140,7 +140,7 @@ def _assembled(
     )
     given = np.array(shapes.part_kinds) == "landmarks"
     free = np.repeat(given, [part.size for part in parts])
-    points, all_weights = np.empty((len(shapes), len(free), 2)), np.full(len(free), MARK)
+    points, all_weights = np.empty((len(shapes), len(free), 2)), np.full(len(free), LANDMARK_WEIGHT)
     points[:, ~free], all_weights[~free] = found.points, weights
     landmarks = shapes.points[np.repeat(np.tile(given, len(shapes)), shapes.counts.ravel())]
     points[:, free] = landmarks.reshape(len(shapes), -1, 2)

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from shapewright import Array
+from shapewright.geometry import as_real
 
 from . import anchors
 from .averaging import averaged, learn_template
@@ -15,7 +16,7 @@ from .placement import Placed, place, warped
 from .tables import Table
 from .template import Template
 from .terms import GuidesTerm, PointsTerm
-from .tracks import Outlines, real
+from .tracks import Outlines
 from .warps import Sampling, Warps, hats, sampling
 
 if TYPE_CHECKING:
@@ -85,8 +86,8 @@ class Guess:
             line = outlines.normalised(track.at(np.arange(steps + 1 - track.closed) / steps))
             values = [guide.along(line, track.closed, share / steps) for guide in guides]
             pairs = zip(guides, values, strict=True)
-            positions.append(real(line))
-            guided.append([real(v) if guide.turns else v[..., None] for guide, v in pairs])
+            positions.append(as_real(line))
+            guided.append([as_real(v) if guide.turns else v[..., None] for guide, v in pairs])
         terms: list[PointsTerm | GuidesTerm] = []
         terms.append(PointsTerm(Table.of(positions, warps.closed, coarse), curves.points))
         if guides:

@@ -7,6 +7,7 @@ import numpy as np
 
 import shapewright as sw
 from shapewright import Array
+from shapewright.geometry import as_real
 from shapewright.runtime import in_chunks, progress
 
 from .averaging import averaged
@@ -16,7 +17,7 @@ from .mirrors import Hand
 from .objective import Joint
 from .search import MatchingModel, search_jointly
 from .template import Template
-from .tracks import Outlines, real
+from .tracks import Outlines
 
 if TYPE_CHECKING:
     from .curves import Curves
@@ -80,7 +81,7 @@ class Matcher:
             t.at(places[:, run]) for t, run in zip(outlines.tracks, final.tracks, strict=True)
         ]
         matched = Matched(
-            real(np.hstack(points)),
+            as_real(np.hstack(points)),
             nodes @ final.shares,
             outlines.mirrored,
             self.model.misfit(problem, nodes, np.arange(len(nodes)))[0],

@@ -11,9 +11,10 @@ import numpy as np
 
 import shapewright as sw
 from shapewright import Array
+from shapewright.geometry import LANDMARK_WEIGHT
 
 from .rigid import ANGLES, own_headings, proposals, rigid_costs
-from .template import BROAD, MARK, WARPED, Template, at_places, describe_all, marks_of
+from .template import BROAD, WARPED, Template, at_places, describe_all, marks_of
 from .tracks import Outlines
 
 STIFFNESS = 0.3  # the weight of stretch in the cost of a placement
@@ -65,8 +66,9 @@ def place(outlines: Outlines, template: Template, start: sw.Start) -> Placed:
 
 def warped(outlines: Outlines, turn: Array, template: Template, start: sw.Start) -> Placed:
     """Warp outlines that already run the right way, and correct their turn."""
-    marks = np.sqrt(MARK) * marks_of(outlines)
-    own, usual = [np.nan_to_num(marks)], [np.sqrt(MARK) * template.marks * np.isfinite(marks)]
+    marks = np.sqrt(LANDMARK_WEIGHT) * marks_of(outlines)
+    own = [np.nan_to_num(marks)]
+    usual = [np.sqrt(LANDMARK_WEIGHT) * template.marks * np.isfinite(marks)]
     warps, strains = [], []
     tracks = outlines.tracks, describe_all(outlines, template), template.curves, template.shares
     for track, described, curve, share in zip(*tracks, strict=True):

@@ -3,8 +3,9 @@
 import numpy as np
 
 from shapewright import Array
+from shapewright.geometry import LANDMARK_WEIGHT
 
-from .template import BROAD, FINER, MARK, Template, backwards, describe_all, marks_of
+from .template import BROAD, FINER, Template, backwards, describe_all, marks_of
 from .tracks import Outlines
 
 ANGLES = np.arange(72) * np.pi / 36
@@ -40,7 +41,7 @@ def rigid_costs(
     turns = np.stack([np.cos(ANGLES), np.sin(ANGLES)])
     marks = marks_of(outlines) * headings[:, None]
     gaps = np.abs(marks[:, None] * np.exp(1j * ANGLES)[:, None] - template.marks)
-    costs, choices = MARK * np.nansum(gaps**2, axis=2), []
+    costs, choices = LANDMARK_WEIGHT * np.nansum(gaps**2, axis=2), []
     tracks = outlines.tracks, describe_all(outlines, template), template.curves, template.shares
     for track, described, curve, share in zip(*tracks, strict=True):
         described, curve = described[..., ::FINER] * BROAD, curve * BROAD

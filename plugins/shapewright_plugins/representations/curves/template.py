@@ -13,7 +13,6 @@ from .tracks import Outlines, Track
 
 FINER = 4  # outlines are sampled this many times as finely as the template
 TANGENTS = Tangents(smoothing=0.008)
-MARK = 1 / 32  # the weight of a free landmark, where the outlines together weigh 1
 # How much position and tangent count. Tangents tell near symmetries apart once a shape is warped,
 # but fall out of step when it is not, and say little of which way it is handed.
 WARPED, BROAD = np.array([[1.0], [2.0]]), np.array([[1.0], [0.4]])

@@ -91,9 +91,8 @@ class GuidesTerm:
             torques = torques.sum(axis=1)
             if on_weights is not None:
                 on_weights = on_weights.reshape(-1, len(weights)).sum(axis=0) + torques @ levers
-            return np.einsum("ncp,ncp->np", gradient, slopes) + torques[
-                :, None
-            ] * swings, on_weights
+            on_places = np.einsum("ncp,ncp->np", gradient, slopes) + torques[:, None] * swings
+            return on_places, on_weights
 
         return values.reshape(len(rows), -1), np.tile(weights, values.shape[1]), pull_back
 

@@ -7,6 +7,7 @@ import numpy as np
 
 import shapewright as sw
 from shapewright import Array
+from shapewright.geometry import as_complex, as_real, nearest_places
 
 from .order import check_order
 
@@ -73,7 +74,7 @@ class Track:
         """Return the nearest places (n, a) to points (n, a), and their distances."""
         bounds = np.searchsorted(self.along, 2 * self.lines[:, None] + [-0.5, 1.5])
         found = [
-            sw.geometry.nearest_places(real(self.vertices[slice(*rows)]), real(targets), False)
+            nearest_places(as_real(self.vertices[slice(*rows)]), as_real(targets), False)
             for rows, targets in zip(bounds, points, strict=True)
         ]
         raw, gaps = np.swapaxes(found, 0, 1)
@@ -96,7 +97,7 @@ class Outlines:
     @classmethod
     def of(cls, shapes: sw.ShapeSet) -> Self:
         """Closed outlines run anticlockwise from their outermost vertex, however given."""
-        n, points = len(shapes), np.ascontiguousarray(shapes.points).view(complex)[:, 0]
+        n, points = len(shapes), as_complex(shapes.points)
         part_of = np.repeat(np.tile(np.arange(len(shapes.part_kinds)), n), shapes.counts.ravel())
         ids, kinds = np.array(shapes.ids, object), np.array(shapes.part_kinds)
         traced = [
@@ -107,7 +108,7 @@ class Outlines:
         lengths = [track.length for track in tracks]
         centre = np.average(centres, axis=0, weights=lengths)
         spread = np.average(spreads + np.abs(centres - centre) ** 2, axis=0, weights=lengths)
-        anchors = np.empty((n, 0)) if shapes.anchors is None else shapes.anchors @ [1, 1j]
+        anchors = np.empty((n, 0)) if shapes.anchors is None else as_complex(shapes.anchors)
         landmarks = points[(kinds == "landmarks")[part_of]].reshape(n, -1)
         return cls(ids, tracks, landmarks, anchors, centre, np.sqrt(spread), np.zeros(n, bool))
 
@@ -134,11 +135,6 @@ class Outlines:
         """Return each track's mean share of its shape's length."""
         lengths = np.array([track.length for track in self.tracks])
         return np.asarray((lengths / lengths.sum(axis=0)).mean(axis=1))
-
-
-def real(points: Array) -> Array:
-    """Turn complex points (...) into coordinates (..., 2)."""
-    return np.ascontiguousarray(points)[..., None].view(float)
 
 
 def _trace(points: Array, counts: Array, ring: bool, ids: Array) -> tuple[Track, Array, Array]:
