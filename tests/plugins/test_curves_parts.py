@@ -25,7 +25,9 @@ def clicked(shape, targets):
     [
         (examples.ventricles, [30]),
         (examples.ventricles, [150, 30, 60]),
+        (examples.ventricles, [30, 100, 30]),
         (examples.hands, [100]),
+        (examples.hands, [100, 100]),
         (examples.hands, [200, 0, 10, -1]),
     ],
 )
@@ -48,6 +50,29 @@ def test_one_anchor_fixes_the_start_of_a_symmetric_shape():
     shapes, truth = examples.as_outlines(landmarks(ellipses))
     model = sw.ShapeModel().fit(shapes.replace(anchors=truth[:, :1]))
     assert misses(model.correspondence_, truth, True).max() < 0.02
+
+
+@pytest.mark.parametrize("marks", [[0, -1], [0], [-1], [8], [36, 42], [70, 10, 40]])
+@pytest.mark.parametrize("downward", [3, 6])
+def test_anchors_tell_which_way_an_arch_runs(marks, downward):
+    """By shape alone, an arch that bends down is one that bends up, turned and reversed."""
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 80)
+    heights = rng.uniform(0.1, 0.4, 12) * np.where(np.arange(12) < downward, -1, 1)
+    truth = np.array([posed(np.column_stack([x, h * np.sin(np.pi * x)]), rng) for h in heights])
+    arrays = [relisted(points, rng, False) for points in truth]
+    shapes = sw.ShapeSet.from_arrays(arrays, "open", anchors=truth[:, marks])
+    model = sw.ShapeModel(mirror=False).fit(shapes)
+    indices, gaps = indices_of(model.correspondence_, truth[:, [0, -1, *marks]])
+    assert (indices == indices[0]).all()
+    assert gaps.max() < 1e-6
+
+
+@pytest.mark.parametrize("marks", [[0], [0, 80]])
+def test_an_anchor_where_an_open_outline_meets_itself(marks):
+    truth = examples.as_outlines(examples.ventricles(8))[1]
+    arrays = [np.vstack([points, points[:1]])[:: (-1) ** i] for i, points in enumerate(truth)]
+    model = sw.ShapeModel().fit(sw.ShapeSet.from_arrays(arrays, "open", anchors=truth[:, marks]))
+    assert misses(model.correspondence_, truth[:, 8:], False).max() < 0.02
 
 
 def test_bad_anchors_are_named():

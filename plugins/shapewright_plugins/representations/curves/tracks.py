@@ -79,7 +79,11 @@ class Track:
         ]
         raw, gaps = np.swapaxes(found, 0, 1)
         places = (raw - self.origin[:, None]) / self.extent[:, None]
-        return places % 1 if self.ring else places, gaps
+        if self.ring:
+            return places % 1, gaps
+        # Where an open line ends as it starts, that point is its start, whichever way it runs.
+        at_start = np.abs(points - self.at(np.zeros(1))) <= gaps + 1e-9 * self.length[:, None]
+        return np.where(at_start, 0, places), gaps
 
 
 @attrs.frozen(eq=False)
