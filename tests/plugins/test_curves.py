@@ -189,3 +189,20 @@ def test_any_polygons_get_points_on_their_outlines(seed, n, kind):
     assert np.isfinite(model.scores_).all()
     for shape, points in zip(shapes, model.correspondence_, strict=True):
         assert places(shape, points)[1].max() < 1e-9 * unit
+
+
+@pytest.mark.parametrize(
+    ("along", "turns", "message"),
+    [
+        (np.abs, True, "its `turns` is True"),
+        (np.conj, False, "its `turns` is False"),
+        (np.diff, True, "one finite value for each point"),
+        (lambda points: points * np.nan, True, "one finite value for each point"),
+    ],
+)
+def test_a_faulty_guide_is_refused_before_a_kernel_reads_it(along, turns, message):
+    members = {"along": lambda self, points, closed, spacing: along(points), "turns": turns}
+    guide = type("Mine", (sw.Guide,), members)()
+    shapes, _ = examples.as_outlines(examples.ventricles(3))
+    with pytest.raises(sw.StrategyError, match=f"'Mine'.*{message}"):
+        sw.ShapeModel(representation={"guides": guide}).fit(shapes)

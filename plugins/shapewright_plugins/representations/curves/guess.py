@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 import attrs
 import numpy as np
 
+import shapewright as sw
 from shapewright import Array
 from shapewright.geometry import as_real
 
@@ -84,16 +85,31 @@ class Guess:
         for track, run, share in zip(outlines.tracks, fine.tracks, warps.shares, strict=True):
             steps = ENTRIES * (run.stop - run.start)
             line = outlines.normalised(track.at(np.arange(steps + 1 - track.closed) / steps))
-            values = [guide.along(line, track.closed, share / steps) for guide in guides]
-            pairs = zip(guides, values, strict=True)
             positions.append(as_real(line))
-            guided.append([as_real(v) if guide.turns else v[..., None] for guide, v in pairs])
+            guided.append([_channels(guide, line, track.closed, share / steps) for guide in guides])
         terms: list[PointsTerm | GuidesTerm] = []
         terms.append(PointsTerm(Table.of(positions, warps.closed, coarse), curves.points))
         if guides:
             table = Table.of([np.concatenate(g, axis=2) for g in guided], warps.closed, fine)
             terms.append(GuidesTerm(table, sum(guide.turns for guide in guides)))
         return Problem(tuple(terms), curves.penalties, warps)
+
+
+def _channels(guide: sw.Guide, line: Array, closed: bool, spacing: float) -> Array:
+    """Return a guide's values (n, m, 1 or 2). The kernels that read them check no bounds."""
+    values = np.asarray(guide.along(line, closed, spacing))
+    if values.shape != line.shape or not np.isfinite(values).all():
+        raise sw.StrategyError(
+            f"The guide {guide.label!r} must give one finite value for each point: "
+            f"array shape {line.shape}. It gave {values.shape}, "
+            f"of which {np.count_nonzero(~np.isfinite(values))} are not finite."
+        )
+    if np.iscomplexobj(values) != guide.turns:
+        raise sw.StrategyError(
+            f"The guide {guide.label!r} gives {values.dtype} values, but its `turns` is "
+            f"{guide.turns}. Make that True for complex vectors and False for plain numbers."
+        )
+    return as_real(values) if guide.turns else values[..., None].astype(float, copy=False)
 
 
 def first_nodes(placed: Placed, warps: Warps, mean: Array | None = None) -> Array:
