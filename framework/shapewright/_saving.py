@@ -3,6 +3,7 @@
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 
 from ._archive import damaged, prefixed, read_archive, under, write_archive
@@ -98,7 +99,10 @@ def unpack(header: dict[str, Any], arrays: dict[str, Array]) -> "ShapeModel":
     expected = (len(ids), sum(part.size for part in parts), space.context.reference.shape[1])
     if found.points.shape != expected or space.modes.shape[1:] != space.mean.shape:
         raise ValueError("its arrays do not fit its header")
-    model = ShapeModel(method, n_modes=header["n_modes"], mirror=header["mirror"])
+    # A reconstructor that is only the representation's own must follow a change of representation.
+    unpinned = attrs.evolve(method, reconstructor=None)
+    recipe = unpinned if unpinned.chosen_reconstructor == method.reconstructor else method
+    model = ShapeModel(recipe, n_modes=header["n_modes"], mirror=header["mirror"])
     about = header["kind"], header["y"], ids, links, arrays.get("set/unscaled")
     search, learnt = dict(header.get("search", {})), under("search", arrays)
     model._fitted = FittedModel(method, found, space, *about, search=search, search_arrays=learnt)

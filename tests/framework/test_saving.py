@@ -93,3 +93,11 @@ def test_an_unregistered_class_works_but_is_not_saved(tmp_path):
     with pytest.raises(sw.StrategyError, match=r"Mine is not registered.*entry point"):
         model.save(tmp_path / "model.npz")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("before", "after"), [("landmarks", "chords"), ("chords", "landmarks")])
+def test_a_loaded_model_can_be_refitted_with_another_representation(before, after, tmp_path):
+    worms = sw.examples.worms(8)
+    sw.ShapeModel(representation=before).fit(worms).save(tmp_path / "model.npz")
+    refitted = sw.load(tmp_path / "model.npz").set_params(representation=after).fit(worms)
+    np.testing.assert_allclose(refitted.mean_, sw.ShapeModel(representation=after).fit(worms).mean_)
