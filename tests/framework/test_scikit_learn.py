@@ -33,3 +33,16 @@ def test_a_strategy_s_option_can_be_searched_by_the_model_s_own_score():
     search.fit(sw.examples.worms(30))
     assert search.best_params_ == {"cost__explained": 0.999}
     assert np.isfinite(search.best_score_)
+
+
+def test_an_option_of_a_strategy_within_another_changes_alone():
+    usual = sw.ShapeModel().method_for("closed").representation
+    for model in (
+        clone(sw.ShapeModel().set_params(representation__start__reach=0.1)),
+        sw.ShapeModel(representation={"start": {"reach": 0.1}}),
+    ):
+        curves = model.method_for("closed").representation
+        assert curves.start.options == usual.start.options | {"reach": 0.1}
+        assert curves.options | {"start": usual.start} == usual.options
+    with pytest.raises(sw.StrategyError, match="Did you mean 'reach'"):
+        sw.ShapeModel().set_params(representation__start__raech=0.1).method_for("closed")

@@ -84,8 +84,20 @@ class Strategy(ABC):
         return vars(type(self)).get("name") or type(self).__name__
 
     def configured(self, **options: Any) -> Self:
-        """Return a copy with other values for some options."""
-        return self._build(self.options | options)
+        """Return a copy with other values for some options.
+
+        The options of a strategy within it are set by a table with no name, `start={"reach": 0.1}`,
+        or as scikit-learn spells it, `start__reach=0.1`.
+        """
+        merged = self.options
+        for key in sorted(options):
+            name, _, inner = key.partition("__")
+            value, current = {inner: options[key]} if inner else options[key], merged.get(name)
+            if isinstance(current, Strategy) and isinstance(value, Mapping) and "name" not in value:
+                merged[name] = current.configured(**value)
+            else:
+                merged[key] = options[key]
+        return self._build(merged)
 
     def describe(self, *, strict: bool = False) -> dict[str, Any]:
         """Return the name and options as `resolve` takes them; `strict` makes sure that it can."""
