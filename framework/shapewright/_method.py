@@ -92,10 +92,13 @@ class Method:
         strategies = self.strategies.values()
         provided = {GIVEN.get(kind, "outlines")}.union(*(part.provides for part in strategies))
         for part in strategies:
+            source = f"a set of kind {kind!r}"
+            if part is not self.representation:
+                source = f"the representation {self.representation.label!r} on {source}"
             for need in sorted(part.requires - provided):
                 yield (
-                    f"The {part.role} {part.label!r} needs {need}, which it cannot get from the "
-                    f"representation {self.representation.label!r} on a set of kind {kind!r}."
+                    f"The {part.role} {part.label!r} needs {need}, "
+                    f"which it cannot get from {source}."
                 )
 
     def _check(self, kind: str) -> None:

@@ -89,8 +89,8 @@ class ShapeModel:
         With `mixture`, they come from a mixture fitted to the training scores, which keeps shapes
         plausible where the modes depend on each other, as when a part rotates.
         """
-        if n < 1:
-            raise InputError(f"Ask for at least one shape, not {n}.")
+        if not isinstance(n, int | np.integer) or n < 1:
+            raise InputError(f"Ask for at least one shape, as a whole number, not {n!r}.")
         return self.inverse_transform(draw_scores(self.fitted_, n, seed, mixture))
 
     def scores(self, shapes: Any = None) -> "pd.DataFrame":

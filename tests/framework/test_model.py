@@ -164,3 +164,8 @@ def test_samples_have_the_model_s_variance():
     drawn = model.sample(4000, seed=0)
     np.testing.assert_allclose(model.transform(drawn).var(axis=0), model.eigenvalues_[:3], rtol=0.1)
     np.testing.assert_array_equal(drawn, model.sample(4000, seed=0))
+
+
+def test_a_fraction_of_a_sample_is_refused():
+    with pytest.raises(sw.InputError, match="whole number"):
+        sw.ShapeModel().fit(cloud(5, 4)).sample(2.5)
