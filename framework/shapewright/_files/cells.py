@@ -31,14 +31,15 @@ ID_NAMES = (
 
 def clean(text: str) -> str:
     """Return a cell's text without outer spaces or our apostrophe, and with accents composed."""
-    text = unicodedata.normalize("NFC", text.strip())
+    text = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", text.strip()))
     return text[1:].strip() if re.match(f"'{FORMULA}", text) else text
 
 
 def _cleaned(texts: list[str]) -> list[str]:
     """Clean stripped texts, which seldom need it."""
     together = "".join(texts)
-    return texts if together.isascii() and "'" not in together else list(map(clean, texts))
+    plain = together.isascii() and "'" not in together and "\r" not in together
+    return texts if plain else list(map(clean, texts))
 
 
 def _key(name: str) -> str:
@@ -70,15 +71,16 @@ class Cells:
         """Read delimited text or xlsx. The header is the first row that passes the test, which by
         default looks for the name of an ID column, or else the first row that is full.
         """
-        text = _sheet_text(file, sheet) if file.path.suffix.lower() == ".xlsx" else file.text
-        separator, start, names = _layout(file, text, is_header or _names_an_id)
-        above = "".join(match[0] for match in islice(LINE.finditer(text), start))
-        for line, row in _rows(file, above.replace('"', ""), separator):
+        page = _sheet_text(file, sheet) if file.path.suffix.lower() == ".xlsx" else None
+        if page == "":
+            raise file.error("The sheet is empty.")
+        separator, start, names = _layout(file, page or file.text, is_header or _names_an_id)
+        for line, row in _rows(file, _top(page or file.text, start).replace('"', ""), separator):
             if line < start and len(row) == len(names or ()) > 2 and _is_data(row):
                 raise file.error("This row of data is above the header. Move it below.", line)
 
         def rows() -> Iterator[tuple[int, list[str]]]:
-            return _rows(file, text, separator, start)
+            return _rows(file, page or file.text, separator, start)
 
         first = next(rows(), None)
         if first is None:
@@ -86,7 +88,7 @@ class Cells:
         if names and len(first[1]) == len(names) + 1 and first[1][-1]:
             names = ["", *names]  # R leaves the column of row names out of the header
         width = len(names or first[1])
-        columns = _quickly(text, above, separator, width) or _row_by_row(file, rows(), width)
+        columns = _quickly(file, page, start, separator, width) or _row_by_row(file, rows(), width)
         pc = arrow.compute()
         if not pc.min(pc.binary_length(columns[0])).as_py():
             keep = pc.greater(reduce(pc.max_element_wise, map(pc.binary_length, columns)), 0)
@@ -114,18 +116,24 @@ class Cells:
         values = self.file.numbers(cells, lambda i: self.line(i % len(self)))
         return values.reshape(len(columns), -1).T
 
+    def runs(self, column: int) -> Array:
+        """Return the rows whose text is not that of the row above."""
+        cells = self.columns[column]
+        changes = np.array(arrow.compute().not_equal(cells[1:], cells[:-1]), bool)
+        return np.append(0, np.flatnonzero(changes) + 1)
+
     def coded(self, column: int) -> tuple[Array, list[str]]:
         """Return a code for each row, and the distinct texts in their order of appearance."""
-        cells = self.columns[column]
-        changes = np.array(arrow.compute().not_equal(cells[1:], cells[:-1]), bool).nonzero()[0]
-        starts = np.append(0, changes + 1)  # the rows of a shape mostly come together
+        starts = self.runs(column)  # the rows of a shape mostly come together
         seen: dict[str, int] = {}
         codes = [seen.setdefault(text, len(seen)) for text in self.texts(column, starts)]
         return np.repeat(codes, np.diff(starts, append=len(self))), list(seen)
 
     def texts(self, column: int, rows: Array | None = None) -> list[str]:
-        cells = self.columns[column] if rows is None else self.columns[column].take(rows)
-        return _cleaned(cells.to_pylist())
+        """Return a column's texts, or those of some rows, which must be in increasing order."""
+        wanted = np.zeros(len(self), bool)
+        wanted[slice(None) if rows is None else rows] = True  # take would copy the whole column
+        return _cleaned(self.columns[column].filter(wanted).to_pylist())
 
     def values(self, column: int, rows: Array | None = None) -> Array:
         return self.file.values(self.texts(column, rows))
@@ -192,34 +200,45 @@ def _layout(
     return layouts[0]
 
 
-def _quickly(text: str, above: str, separator: str, width: int) -> list[Any] | None:
+def _quickly(
+    file: Source, sheet: str | None, start: int, separator: str, width: int
+) -> list[Any] | None:
     """Return the columns, unless there is something irregular that needs a closer look."""
+    text, pa, pcsv = sheet or file.text, arrow.core(), arrow.csv()
     quoted = '"' in text
     if separator == " " or (quoted and (text.count('"') % 2 or ' "' in text)):
         return None
-    pa, pcsv, names = arrow.core(), arrow.csv(), [str(i) for i in range(width)]
-    block = min(2**20 + 2**15 * width, 2**29)  # bytes for thousands of rows
+    above, spaces = len(_top(text, start)), {" ", "\t"} - {separator}
+    padded = not text.isascii() or any(text.find(c, above) >= 0 for c in spaces)
+    names, block = [str(i) for i in range(width)], min(2**20 + 2**15 * width, 2**29)
+    options = pcsv.ReadOptions(
+        use_threads=len(text) > 2 * block,
+        block_size=block,  # bytes for thousands of rows
+        skip_rows=start,
+        column_names=names,
+        encoding=file.decoded_as,
+    )
+    del text
+    file.release()  # the columns take as much room again, so they stream from the disk
     try:
-        table = pcsv.read_csv(
-            pa.BufferReader(
-                pa.array([text], pa.large_string()).buffers()[2][len(above.encode()) :]
-            ),
-            pcsv.ReadOptions(
-                column_names=names, use_threads=len(text) > 2 * block, block_size=block
-            ),
-            pcsv.ParseOptions(
-                delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted
-            ),
-            pcsv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=[]
-            ),
-        )
+        with pa.BufferReader(sheet.encode()) if sheet else pa.OSFile(bytes(file.path)) as data:
+            table = pcsv.read_csv(
+                data,
+                options,
+                pcsv.ParseOptions(
+                    delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted
+                ),
+                pcsv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                ),
+            )
     except pa.ArrowInvalid:
         return None
-    columns: list[Any] = table.columns
-    if text.isascii() and all(text.find(c, len(above)) < 0 for c in {" ", "\t"} - {separator}):
-        return columns
-    return [arrow.compute().utf8_trim_whitespace(column) for column in columns]
+    return [arrow.compute().utf8_trim_whitespace(c) if padded else c for c in table.columns]
+
+
+def _top(text: str, lines: int) -> str:
+    return "".join(match[0] for match in islice(LINE.finditer(text), lines))
 
 
 def _row_by_row(file: Source, rows: Iterator[tuple[int, list[str]]], width: int) -> list[Any]:

@@ -37,6 +37,7 @@ class Source:
     path: Path
     encoding: str | None = None
     notes: list[str] = attrs.field(factory=list)
+    decoded_as: str = attrs.field(default="utf-8", init=False)
 
     @cached_property
     def name(self) -> str:
@@ -54,8 +55,9 @@ class Source:
             known_definite_encodings=[self.encoding] if self.encoding else [],
             user_encodings=["utf-8", "windows-1252", "latin-1"],
         )
-        text = decoded.unicode_markup or ""
-        if decoded.original_encoding in {"windows-1252", "latin-1"} - {self.encoding}:
+        text, self.decoded_as = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        del decoded  # it holds the bytes
+        if self.decoded_as in {"windows-1252", "latin-1"} - {self.encoding}:
             self.notes.append(
                 "Read as Western European text. If names look wrong, give --encoding."
             )
@@ -67,6 +69,10 @@ class Source:
         if not text or text.isspace():
             raise self.error("The file is empty.")
         return text
+
+    def release(self) -> None:
+        """Free the memory that `text` takes. It is read again if it is needed."""
+        vars(self).pop("text", None)
 
     def lines(self, comments: tuple[str, ...] = ()) -> list[tuple[int, str]]:
         """Return the number and stripped text of each line that is neither blank nor a comment."""
@@ -167,7 +173,7 @@ class Source:
         except OSError as error:
             raise self.error(f"{error.strerror or error}.") from None
         finally:
-            vars(self).pop("text", None)
+            self.release()
 
 
 def _first(flags: Array) -> Callable[[], int]:
