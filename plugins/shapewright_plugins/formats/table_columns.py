@@ -16,6 +16,11 @@ _PLACES = [
     re.compile(rf"(?:{_WORD}|[lx])(?P<number>[0-9]{{1,9}})(?P<axis>[xyz]){_UNIT}"),
     re.compile(r"(?P<axis>proccoord|rawcoord)(?P<number>[0-9]{1,9})"),
 ]
+LANDMARK_NAMES = ("landmark", "landmark_id", "landmark_number", "lm")
+POINT_NAMES = ("point", "point_id", "point_number", "pt", "coord_id", "vertex", *LANDMARK_NAMES)
+PART_NAMES = ("part", "curve", "contour")
+RESERVED = {name.replace("_", "") for name in (*POINT_NAMES, *PART_NAMES, "shape", "kind")}
+RENAMED = "_covariate"
 SUMMARIES = ("total", "totals", "grand total", "sum", "average")
 
 
@@ -34,6 +39,11 @@ def place_of(name: str) -> tuple[str, int] | None:
     key = _key(name)
     match = next(filter(None, (pattern.fullmatch(key) for pattern in _PLACES)), None)
     return (match["axis"], int(match["number"])) if match else None
+
+
+def is_reserved(name: str) -> bool:
+    """Say whether a covariate of this name would be read as something else."""
+    return bool(_key(name) in {*RESERVED, "unscaled"} or axis_of(name) or place_of(name))
 
 
 def id_column(
@@ -75,9 +85,15 @@ def covariates_of(cells: sw.Cells, columns: Sequence[int], rows: sw.Array) -> di
     """Return the fields of a set, from one row for each shape."""
     names = cells.names or []
     covariates = {names[i]: cells.values(i, rows) for i in columns if names[i]}
+    fields: dict[str, Any] = {}
     if "unscaled" in covariates and set(covariates["unscaled"]) <= {0, 1}:
-        return {"unscaled": covariates.pop("unscaled").astype(bool), "covariates": covariates}
-    return {"covariates": covariates}
+        fields["unscaled"] = covariates.pop("unscaled").astype(bool)
+    for name in list(covariates):
+        own = name.removesuffix(RENAMED)
+        covariates[own if is_reserved(own) and own not in covariates else name] = covariates.pop(
+            name
+        )
+    return fields | {"covariates": covariates}
 
 
 def kind_of(kind: str | None, points: sw.Array, ragged: bool = False) -> str:

@@ -7,11 +7,17 @@ import numpy as np
 import shapewright as sw
 
 from .sets import numbered, shape_set
-from .table_columns import axis_of, covariates_of, id_column, ids_of, kind_of
+from .table_columns import (
+    LANDMARK_NAMES,
+    PART_NAMES,
+    POINT_NAMES,
+    axis_of,
+    covariates_of,
+    id_column,
+    ids_of,
+    kind_of,
+)
 
-LANDMARK_NAMES = ("landmark", "landmark_id", "landmark_number", "lm")
-POINT_NAMES = ("point", "point_id", "point_number", "pt", "coord_id", "vertex", *LANDMARK_NAMES)
-PART_NAMES = ("part", "curve", "contour")
 KINDS = ("landmarks", "closed", "open", "closed landmarks", "open landmarks")
 
 
@@ -37,6 +43,9 @@ def read_long(
     else:
         owners, ids = np.arange(rows) // size, numbered(cells.file, rows // size)
     pieces, titles = (np.zeros(rows, int), [""]) if part is None else cells.coded(part)
+    if part is not None and len(titles) > 1 and (pieces == pieces[_firsts(owners)][owners]).all():
+        others.append(part)  # one for each shape, as in femur or tibia, so it is a covariate
+        part, pieces, titles = None, np.zeros(rows, int), [""]
     cells.file.limit(len(ids), "shapes")
     cells.file.limit(len(ids) * len(titles), "points")
     groups = owners if part is None else owners * len(titles) + pieces
@@ -141,9 +150,14 @@ def _constants(cells: sw.Cells, columns: list[int], owners: sw.Array) -> dict[st
     if not columns:
         return {}
     firsts, kept, names = _firsts(owners), [], cells.names or []
+    grouped = (owners[1:] >= owners[:-1]).all()
     for column in columns:
         values = cells.columns[column]
-        if values.equals(values.take(firsts[owners])):
+        if (
+            np.isin(cells.runs(column), firsts).all()
+            if grouped
+            else (values.equals(values.take(firsts[owners])))
+        ):
             kept.append(column)
         elif names[column].lower() not in ("", "index"):
             cells.file.notes.append(

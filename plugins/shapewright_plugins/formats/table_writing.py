@@ -6,6 +6,8 @@ import numpy as np
 
 import shapewright as sw
 
+from .table_columns import RENAMED, is_reserved
+
 
 def long_columns(shapes: sw.ShapeSet) -> dict[str, Any]:
     """Return shape, point, x, y and perhaps z; then part and kind, if there are several parts."""
@@ -51,9 +53,8 @@ def wide_columns(shapes: sw.ShapeSet) -> dict[str, Any]:
 
 
 def _extras(shapes: sw.ShapeSet) -> dict[str, sw.Array]:
-    taken = ("shape", "point", "x", "y", "z", "part", "kind", "unscaled")
     extras = {
-        f"{name}_covariate" if name.lower() in taken else name: column
+        name + RENAMED if is_reserved(name) else name: column
         for name, column in shapes.covariates.items()
     }
     if shapes.unscaled is not None and shapes.unscaled.any():

@@ -149,3 +149,32 @@ def test_a_large_table_is_read_in_pieces_with_the_same_result(read, tmp_path):
     assert_array_equal(read(text, "landmarks").to_array(), points)
     with pytest.raises(sw.InputError, match="line 70002: 'oops'"):
         read(text + "z,0,1,oops\n", "landmarks")
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_regular_table_with_a_title_and_a_cell_of_two_lines(read, end, encoding):
+    text = '\nA 5" tïtle "\n\n' + WIDE.replace("NA", '"N\nA"')
+    shapes = read(text.replace("\n", end).encode(encoding))
+    assert shapes.ids == ("007", "N\nA", "Müller")
+    assert_array_equal(shapes.to_array(), POINTS)
+
+
+@pytest.mark.parametrize("format", ["table", "wide"])
+def test_covariates_named_like_the_columns_of_shapes_come_back(tmp_path, format):
+    names = ("curve", "Point ID", "lm", "x", "pos_y", "x1", "kind", "age", "age_covariate")
+    columns = {name: np.array([5, 7, 9]) + i for i, name in enumerate(names)}
+    sw.write(sw.ShapeSet.from_arrays(POINTS, covariates=columns), tmp_path / "a.csv", format)
+    back = sw.read(tmp_path / "a.csv", "landmarks")
+    assert_array_equal(back.to_array(), POINTS)
+    assert tuple(back.covariates) == names
+    assert_array_equal(list(back.covariates.values()), list(columns.values()))
+
+
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_a_part_for_each_shape_is_a_covariate(read, interleaved):
+    rows = [(j, f"{part[0]},{part},{j},{j * j},{j}") for part in ("hip", "rib") for j in range(3)]
+    lines = [line for _, line in (sorted(rows) if interleaved else rows)]
+    shapes = read("\n".join(["id,part,x,y,time", *lines]), "open")
+    assert {k: list(v) for k, v in shapes.covariates.items()} == {"part": ["hip", "rib"]}
+    assert shapes.counts.tolist() == [[3], [3]]
