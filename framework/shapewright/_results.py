@@ -1,15 +1,17 @@
 """The files that `fit` writes, and what it says."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ._arrays import Array
 from ._errors import listing
 from ._files import write, write_table
+from ._files.covariates import RENAMED
+from ._fitted import FittedModel
 from ._model import ShapeModel
 from ._shape_set import ShapeSet
 from ._statistics.findings import findings
@@ -27,8 +29,15 @@ def score_table(seen: Inspection, covariates: Mapping[str, Array]) -> "pd.DataFr
     """Return shape, size, the scores, the verdict, and then the covariates."""
     table = seen.to_frame().reset_index()
     for name, column in covariates.items():
-        table[f"{name} (covariate)" if name in table else name] = column
+        table[name + RENAMED if name in table else name] = column
     return table
+
+
+def like_model(fitted: FittedModel, points: Array, ids: Iterable[str], **fields: Any) -> ShapeSet:
+    """Return a model's points (n, p, d) as a set that, once written, can be scored against it."""
+    kind = "landmarks" if fitted.kind == "landmarks" else "closed"  # the parts say the rest
+    fields["y"] = fields.get("y") or fitted.y
+    return ShapeSet.from_arrays(points, kind, ids, parts=fitted.correspondence.parts, **fields)
 
 
 def write_results(model: ShapeModel, shapes: ShapeSet, folder: Path, report: bool) -> None:
@@ -37,9 +46,8 @@ def write_results(model: ShapeModel, shapes: ShapeSet, folder: Path, report: boo
     modes = {"mode": np.arange(len(values)) + 1, "eigenvalue": values, "share": shares}
     write_table(modes, folder / "modes.csv")
     write_table(score_table(model.inspect(), shapes.covariates), folder / "scores.csv")
-    write(
-        ShapeSet.from_arrays(model.correspondence_, ids=model.ids_), folder / "correspondence.csv"
-    )
+    placed = like_model(model.fitted_, model.correspondence_, model.ids_)
+    write(placed, folder / "correspondence.csv")
     if report:
         model.report(folder / REPORT)
     elif (earlier := folder.parent / REPORT).exists():
@@ -83,4 +91,9 @@ def verdict(seen: Inspection) -> str:
     estimated = np.zeros(len(ids), bool) if found.estimated is None else found.estimated.any(axis=1)
     sorts = {"Outliers": seen.outlier, "Mirrored": found.mirrored, "Estimated landmarks": estimated}
     lines += [f"{title}: {listing(ids[rows])}." for title, rows in sorts.items() if rows.any()]
+    if 2 * found.mirrored.sum() > len(ids) > 1:
+        lines.append(
+            "Most are mirror images of the model's shapes. If that is not so, y points the other "
+            "way in these files or in the model's: say which way with --y up or --y down."
+        )
     return "\n".join(lines)

@@ -13,4 +13,6 @@ def convert(inputs: Inputs, output: OutputFile, to: OutputFormat = None) -> None
         write(shapes, output, writer)
     for loss in writer.losses(shapes):
         complain(f"Note: {loss}")
+    if inputs.anchors:
+        complain("Note: The anchors are not written. Keep their file.")
     say(f"Wrote {len(shapes)} shapes to {output}")

@@ -1,6 +1,8 @@
 """The arguments that say which shapes to read, shared by every command that reads some."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 
 from .._errors import InputError
 from .._files import read
+from .._files.choosing import choose
 from .._shape_set import ShapeSet
 from .terminal import complain
 
@@ -21,11 +24,17 @@ OutputFormat = Annotated[
 
 
 def spare(inputs: Iterable[Path | None], *outputs: Path | None) -> None:
-    """Refuse to write over a file that is being read."""
-    given = {path.resolve() for path in inputs if path}
-    for output in outputs:
-        if output and output.resolve() in given:
-            raise InputError(f"{output} is also an input, and would be lost. Write elsewhere.")
+    """Refuse to write over a file that is being read, or twice to one file."""
+    given, written = [path for path in inputs if path], [path for path in outputs if path]
+    if len({path.resolve() for path in written}) < len(written):
+        raise InputError(f"{written[-1]} is given for two outputs. Give each a name of its own.")
+    if existing := [path for path in written if os.path.exists(path)]:
+        folders = [path for path in given if os.path.isdir(path)]
+        with suppress(InputError):  # reading will say what is wrong
+            given += [file.path for _, file in choose(folders, None, None, ())[0]]
+        for output in existing:
+            if any(os.path.exists(path) and output.samefile(path) for path in given):
+                raise InputError(f"{output} is also an input, and would be lost. Write elsewhere.")
 
 
 def _option(help: str, metavar: str | None = None) -> Any:

@@ -11,8 +11,8 @@ from .._errors import InputError
 from .._files import write, write_table
 from .._model import ShapeModel
 from .._output import staged_folder
+from .._results import like_model
 from .._saving import load
-from .._shape_set import ShapeSet
 from .._statistics.regression import MOST_GROUPS, Regression
 from .inputs import ModelFile
 from .terminal import complain, say, showing_progress
@@ -118,5 +118,5 @@ def _write(
         write_table(result.table.reset_index(), stage / "anova.csv")
         write_table(pairs, stage / "pairwise.csv")
         points = np.array(list(shapes.values()))
-        write(ShapeSet.from_arrays(points, ids=shapes), stage / "predicted.csv")
+        write(like_model(model.fitted_, points, shapes), stage / "predicted.csv")
         figure.savefig(stage / "effects.pdf", metadata={"CreationDate": None})

@@ -4,8 +4,8 @@ import typer
 
 from .._files import write
 from .._files.source import check_limit
+from .._results import like_model
 from .._saving import load
-from .._shape_set import ShapeSet
 from .inputs import ModelFile, OutputFile, OutputFormat, spare
 from .terminal import say, showing_progress
 
@@ -24,15 +24,8 @@ def sample(
     spare([model], output)
     with showing_progress():
         loaded = load(model)
-        fitted = loaded.fitted_
         check_limit(n, "shapes")
         check_limit(n * len(loaded.mean_), "points")
-        shapes = ShapeSet.from_arrays(
-            loaded.sample(n, seed, mixture=mixture),
-            "landmarks" if fitted.kind == "landmarks" else "closed",  # the parts say the rest
-            [f"sample{i + 1}" for i in range(n)],
-            parts=fitted.correspondence.parts,
-            y=fitted.y,
-        )
-        write(shapes, output, to)
+        points, ids = loaded.sample(n, seed, mixture=mixture), [f"sample{i + 1}" for i in range(n)]
+        write(like_model(loaded.fitted_, points, ids), output, to)
     say(f"Wrote {n} shapes to {output}")

@@ -4,9 +4,8 @@ from typing import Annotated
 import typer
 
 from .._files import write, write_table
-from .._results import score_table, verdict
+from .._results import like_model, score_table, verdict
 from .._saving import load
-from .._shape_set import ShapeSet
 from .inputs import Inputs, ModelFile, OutputFile, spare
 from .terminal import say, showing_progress
 
@@ -28,8 +27,8 @@ def score(
         seen = loaded.inspect(shapes)
         if plausible:
             points = loaded.fitted_.inspector.nearest_plausible(seen.correspondence, 0.95)
-            parts, y = seen.correspondence.parts, shapes.y or loaded.fitted_.y
-            write(ShapeSet.from_arrays(points, ids=shapes.ids, parts=parts, y=y), plausible)
+            frame = {"y": shapes.y, "unscaled": shapes.unscaled}
+            write(like_model(loaded.fitted_, points, shapes.ids, **frame), plausible)
         write_table(score_table(seen, shapes.covariates), output)
     say(verdict(seen))
     say(f"Wrote {output}" + (f" and {plausible}" if plausible else ""))

@@ -17,6 +17,7 @@ from .cells import ID_NAMES, Cells, clean
 from .source import MISSING, Source
 
 IMAGE_ENDING = re.compile(r"(?i)\.(png|jpe?g|tiff?|bmp|gif|nii|nii\.gz)$")
+RENAMED = " (covariate)"
 
 
 def join_covariates(
@@ -43,7 +44,7 @@ def join_covariates(
         if twice := _repeated([name for name in names if name]):
             raise InputError(f"There are two columns named {listing(twice)}. Rename one.")
         texts = {name: cells.texts(i) for i, name in enumerate(names)}
-        notes = [f"{file.path}: {note}" for note in file.notes]
+        notes = [f"{file.path}: {note}" for note in dict.fromkeys(file.notes)]
         return _join(shapes, texts, lambda name: cells.values(names.index(name)), on, notes)
 
 
@@ -81,7 +82,12 @@ def _join(
         notes.append(
             f"There is no shape for the covariates of {listing([texts[on][i] for i in extra], 20)}."
         )
-    joined = {name: _taken(values(name), rows) for name in texts if name not in (on, "")}
+    # In a table of scores, a covariate such as "p" comes after the column whose name it shares.
+    joined = {
+        name.removesuffix(RENAMED): _taken(values(name), rows)
+        for name in texts
+        if name not in (on, "")
+    }
     if replaced := joined.keys() & shapes.covariates.keys():
         notes.append(f"The joined {listing(sorted(replaced))} replaced the shapes' own.")
     notes += [doubt for name, column in joined.items() for doubt in _doubts(name, column)]

@@ -43,9 +43,12 @@ class Design:
         try:
             parsed = Formula(right)
             for name in sorted(set(map(str, parsed.required_variables)) - set(table)):
+                hint = (
+                    " A saved model keeps none: give their table, with --covariates in a command."
+                )
                 raise InputError(
-                    f"There is no covariate {name!r}. {suggestion(name, table.columns)} "
-                    "A saved model keeps none: give their table, with --covariates in a command."
+                    f"There is no covariate {name!r}. {suggestion(name, table.columns)}"
+                    + hint * (set(table) <= {"size"})
                 )
             needed = {name for term in parsed for name in _variables(term.factors)}
             data = table[[name for name in table if name in needed]].replace("", np.nan)
