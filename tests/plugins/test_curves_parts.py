@@ -116,3 +116,18 @@ def test_landmarks_with_curves_between_them():
     indices, _ = indices_of(model.correspondence_[:, 4:], truth[:, [0, 20, 90, 120]])
     assert np.ptp(indices, axis=0).max() < 12
     np.testing.assert_allclose(model.transform(shapes), model.scores_, atol=1e-6)
+
+
+@pytest.mark.parametrize("missing", [False, True])
+def test_a_curve_runs_between_its_landmarks_whichever_way_it_bends(missing):
+    rng, x, shapes = np.random.default_rng(0), np.linspace(0, 1, 80), []
+    heights = rng.uniform(0.1, 0.4, 12) * np.where(np.arange(12) < 5, -1, 1)
+    truth = np.array([posed(np.column_stack([x, h * np.sin(np.pi * x)]), rng) for h in heights])
+    marks = truth[:, [0, -1, 40]].copy()
+    marks[[2, 9], [0, 1]] += np.nan if missing else 0
+    for i, points in enumerate(truth):
+        parts = [(marks[i], "landmarks"), (relisted(points, rng, False), "open")]
+        shapes.append(sw.Shape.from_parts(str(i), parts))
+    model = sw.ShapeModel().fit(sw.ShapeSet.from_shapes(shapes))
+    indices, _ = indices_of(model.correspondence_[:, 3:], truth[:, [0, -1]])
+    assert (indices == indices[0]).all()
