@@ -8,6 +8,7 @@ from ._procrustes import procrustes_distances, procrustes_mean, reflected, sizes
 SAMPLE = 64  # shapes are enough to tell what is ordinary
 FEWEST = 5  # shapes, to call any of them an outlier
 OUTLIER = 3.0  # times the median distance from the mean
+EITHER = 0.05  # if this share are ordinary either way, the two hands are one family
 
 
 def mirror_threshold(points: Array) -> State:
@@ -21,8 +22,9 @@ def mirror_threshold(points: Array) -> State:
     other = mirrored < direct
     other ^= other.mean() > 0.5
     mean = procrustes_mean(reflected(sample, other))
-    limit = max(OUTLIER * np.median(np.minimum(*_distances(sample, mean))), 1e-6)
-    handed = _distances(mean[None], mean)[1][0] > 1.5 * limit
+    nearer, further = np.sort(_distances(sample, mean), axis=0)
+    limit = max(OUTLIER * np.median(nearer), 1e-6)
+    handed = _distances(mean[None], mean)[1][0] > 1.5 * limit and np.mean(further < limit) < EITHER
     return {"hand": mean, "ordinary": np.array(limit)} if handed else {}
 
 

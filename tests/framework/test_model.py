@@ -169,3 +169,10 @@ def test_samples_have_the_model_s_variance():
 def test_a_fraction_of_a_sample_is_refused():
     with pytest.raises(sw.InputError, match="whole number"):
         sw.ShapeModel().fit(cloud(5, 4)).sample(2.5)
+
+
+@pytest.mark.parametrize("seed", [7, 10, 20])
+def test_arches_that_bend_through_straight_are_not_mirrored(seed):
+    x, heights = np.linspace(0, 1, 80), np.random.default_rng(seed).normal(0.05, 0.12, 20)
+    arches = np.array([np.column_stack([x, h * np.sin(np.pi * x)]) for h in heights])
+    assert not sw.ShapeModel().fit(arches).mirrored_.any()

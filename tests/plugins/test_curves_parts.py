@@ -131,3 +131,11 @@ def test_a_curve_runs_between_its_landmarks_whichever_way_it_bends(missing):
     model = sw.ShapeModel().fit(sw.ShapeSet.from_shapes(shapes))
     indices, _ = indices_of(model.correspondence_[:, 3:], truth[:, [0, -1]])
     assert (indices == indices[0]).all()
+
+
+@pytest.mark.parametrize("seed", [4, 13, 26])
+def test_arches_that_bend_through_straight_are_not_mirrored(seed):
+    x, heights = np.linspace(0, 1, 80), np.random.default_rng(seed).normal(0.05, 0.12, 20)
+    truth = np.array([np.column_stack([x, h * np.sin(np.pi * x)]) for h in heights])
+    model = sw.ShapeModel().fit(sw.ShapeSet.from_arrays(truth, "open", anchors=truth[:, [0, -1]]))
+    assert not model.mirrored_.any()

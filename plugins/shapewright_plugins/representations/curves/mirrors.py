@@ -16,6 +16,7 @@ FEWEST = 5  # shapes, to call any of them an outlier
 RIDGE = 0.7  # times the median squared residual
 HANDED = 4.0  # times the median cost: what a typical shape of a handed set costs in the mirror
 OUTLIER = 2.5  # times the median cost; it must also cost this many times less in the mirror
+EITHER = 0.25  # if more than this share are ordinary either way, the two hands are one family
 NEGLIGIBLE = 0.015  # a cost that is no evidence of anything, however alike the other shapes are
 
 
@@ -39,11 +40,11 @@ class Hand:
             np.where(swapped[:, None], a, b) for a, b in [(other, own), (own, other)]
         )
         leeway, costs = Leeway.of(nearer, RIDGE)
-        typical = float(np.median(costs))
-        if np.median(leeway.cost(further)) < max(HANDED * typical, NEGLIGIBLE):
-            return cls()
+        typical, in_mirror = float(np.median(costs)), leeway.cost(further)
         limit = max(OUTLIER * typical, NEGLIGIBLE)
-        mirrored = swapped & (leeway.cost(further) > np.maximum(limit, OUTLIER * costs))
+        if np.median(in_mirror) < HANDED * typical or np.mean(in_mirror < limit) > EITHER:
+            return cls()
+        mirrored = swapped & (in_mirror > np.maximum(limit, OUTLIER * costs))
         return cls(Leeway.of(np.where(mirrored[:, None], other, own), RIDGE)[0], limit)
 
     def corrected(self, placed: Placed, template: Template, start: sw.Start) -> Placed:

@@ -11,7 +11,7 @@ from .tracks import Outlines
 ANGLES = np.arange(72) * np.pi / 36
 TURNS = 8  # proposed for each shape, at most
 RIVAL = 4.0  # a turn is proposed if its cost is within this factor of the best
-TIED = 0.1  # RMS radii; a landmark this near the end of a line marks that end
+TIED = 0.1  # RMS radii; a landmark or anchor this near the end of a line belongs to that end
 
 
 def correlations(described: Array, curve: Array, closed: bool, both_ways: bool) -> Array:
@@ -50,7 +50,7 @@ def rigid_costs(
         products = correlations(described * headings[:, None, None], curve, track.closed, either)
         shifts = products.shape[2]
         fits = turns.T @ products.reshape(len(outlines), -1, 1).view(float).swapaxes(1, 2)
-        if track.free and outlines.landmarks.size:
+        if track.free and marks.size:
             fits -= np.where(_untied(outlines, described, template.marks, curve), np.inf, 0)[
                 :, None
             ]
@@ -66,11 +66,10 @@ def rigid_costs(
 
 def _untied(outlines: Outlines, described: Array, marks: Array, curve: Array) -> Array:
     """Return (n, 2): whether running forwards, and backwards, takes an open track's ends from the
-    landmarks that the template's lie on. Landmarks weigh too little in the cost to prevent that.
+    marks that the template's lie on. Marks weigh too little in the cost to prevent that.
     """
-    own = outlines.normalised(outlines.landmarks)
-    tied = np.abs(marks[: own.shape[1], None] - curve[0, [0, -1]]) < TIED
-    gaps = np.abs(own[..., None] - described[:, None, 0, [0, -1]])
+    tied = np.abs(marks[:, None] - curve[0, [0, -1]]) < TIED
+    gaps = np.abs(marks_of(outlines)[..., None] - described[:, None, 0, [0, -1]])
     ways = np.stack([np.nansum(gaps * ends, axis=(1, 2)) for ends in (tied, tied[:, ::-1])], axis=1)
     return np.asarray(ways > ways[:, ::-1] + TIED)
 
