@@ -30,7 +30,15 @@ def join_covariates(
     IDs that are on one side only are named in `notes`.
     """
     if not isinstance(table, str | os.PathLike):
-        columns = {str(name): np.asarray(values) for name, values in table.items()}
+        table = table.to_frame() if hasattr(table, "to_frame") and table.ndim == 1 else table
+        items = table.items() if hasattr(table, "items") else ()
+        columns = {str(name): np.asarray(values) for name, values in items}
+        if len({c.shape for c in columns.values()}) != 1 or any(
+            c.ndim != 1 for c in columns.values()
+        ):
+            raise InputError(
+                "Give covariates as a file, a DataFrame or a dictionary of columns of one length."
+            )
         if hasattr(table, "index") and type(table.index).__name__ != "RangeIndex":
             columns.setdefault(str(table.index.name or ""), np.asarray(table.index))
         texts = {name: [clean(str(v)) for v in values] for name, values in columns.items()}
@@ -58,20 +66,22 @@ def _join(
     if on is None:
         ids = set(map(_bare, shapes.ids))
         found = {name: len(ids & set(map(_bare, set(column)))) for name, column in texts.items()}
-        usual = [
-            n for n in texts if re.sub(r"[\W_]", "", n.lower()) in (*ID_NAMES, "") and found[n]
-        ]
+        named = list(filter(names_ids, texts))
+        usual = [n for n in named if found[n]]
         # Numbers in a column of measurements can match numbered IDs by chance.
         others = [
             n
             for n in ([] if usual else texts)
-            if values(n).dtype.kind not in "fiu" or found[n] == len(ids)
+            if found[n] >= (len(ids) if values(n).dtype.kind in "fiu" else 1)
         ]
-        on = max(usual or others or texts, key=found.__getitem__, default="")
-        if not usual and others:
+        if not (named or others):
+            raise InputError(
+                f"No column holds the shapes' IDs, such as {listing(shapes.ids[:3])}. "
+                "Add one, named 'shape'."
+            )
+        on = max(usual or others or named, key=found.__getitem__)
+        if others:
             notes.append(f"The covariates were joined on the column {on!r}.")
-        elif not usual:
-            raise InputError("No column holds the shapes' IDs. Name that column 'shape'.")
     if on not in texts:
         raise InputError(f"The covariates have no column {on!r}, only {listing(texts, 30)}.")
     rows = rows_for(shapes.ids, texts[on], "the covariates")
@@ -92,6 +102,11 @@ def _join(
         notes.append(f"The joined {listing(sorted(replaced))} replaced the shapes' own.")
     notes += [doubt for name, column in joined.items() for doubt in _doubts(name, column)]
     return shapes.replace(covariates={**shapes.covariates, **joined}, notes=(*shapes.notes, *notes))
+
+
+def names_ids(name: str) -> bool:
+    """Say whether this is a usual name for a column of IDs. An index has none."""
+    return re.sub(r"[\W_]", "", name.lower()) in (*ID_NAMES, "")
 
 
 def rows_for(ids: Sequence[str], keys: Sequence[str], what: str) -> Array:

@@ -123,7 +123,7 @@ class Source:
     def values(self, texts: list[str]) -> Array:
         """Return a covariate: numbers if all its cells are, and otherwise text. 007 is text."""
         distinct = set(texts)
-        if not any(re.match(r"0\d|\d{16,}$", text) for text in distinct):
+        if not any(map(re.compile(r"0\d|\d{16,}$").match, distinct)):
             with suppress(InputError):
                 numbers = self.numbers(texts, lambda _: 0)
                 whole = all(re.fullmatch(r"[-+]?\d{1,15}", text) for text in distinct)

@@ -98,6 +98,8 @@ class Design:
         data = self.data.copy()
         for name, value in values.items():
             data[name] = value
+            if self.data[name].dtype == "category":  # or True and False would be numbers again
+                data[name] = data[name].astype(self.data[name].dtype)
         try:
             with np.errstate(all="ignore"):
                 row = np.asarray(self.spec.get_model_matrix(data, context={}), float).mean(axis=0)

@@ -181,3 +181,30 @@ def test_the_command(model, tmp_path):
     assert pd.read_csv(tmp_path / "out/pairwise.csv")["first"][0] == "'=$^left"
     assert len(sw.read(tmp_path / "out/predicted.csv", kind="landmarks")) == 6
     assert (tmp_path / "out/effects.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_covariates_that_carry_ids_are_never_taken_by_position():
+    numbers = np.arange(12) ** 2
+    shapes = sw.examples.hands(12).replace(ids=tuple(map(str, numbers)))
+    model, values = sw.ShapeModel().fit(shapes), shapes.covariates["spread"]
+    series = pd.Series(values, shapes.ids, name="v")[::-1]
+    expected = model.regress("v", {"v": values, "label": [0, 1] * 6}).table
+    by_number = series.set_axis(numbers[::-1])
+    for table in (
+        series,
+        {"v": series},
+        {"v": by_number},
+        {"ID": numbers[::-1], "v": values[::-1]},
+    ):
+        pd.testing.assert_frame_equal(model.regress("v", table).table, expected)
+    with pytest.raises(sw.InputError, match="No column holds the shapes' IDs"):
+        model.regress("v", pd.DataFrame({"v": ["a", "b"] * 6}))
+    with pytest.raises(sw.InputError, match="dictionary of columns"):
+        model.regress("v", list(values))
+
+
+def test_true_and_false_are_groups_like_any_other():
+    model = sw.ShapeModel().fit(sw.examples.hands(12))
+    flags, words = (model.regress("v", {"v": pair * 6}) for pair in ([False, True], ["a", "b"]))
+    np.testing.assert_allclose(flags.pairwise("v"), words.pairwise("v"))
+    np.testing.assert_allclose(flags.predict(v=True), words.predict(v="b"))
