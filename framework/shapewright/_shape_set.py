@@ -179,15 +179,23 @@ class ShapeSet:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __contains__(self, id: object) -> bool:
+        return id in self.ids
+
     def __iter__(self) -> Iterator[Shape]:
         return (self[i] for i in range(len(self)))
 
     @overload
     def __getitem__(self, which: int | np.integer[Any] | str) -> Shape: ...
     @overload
-    def __getitem__(self, which: slice | list[int] | Array) -> Self: ...
+    def __getitem__(self, which: slice | list[int] | list[str] | Array) -> Self: ...
     def __getitem__(self, which: Any) -> Shape | Self:
-        """An index or an ID gives a Shape; a slice, indices or a mask gives a ShapeSet."""
+        """An index or an ID gives a Shape; a slice, indices, IDs or a mask gives a ShapeSet."""
+        if np.ndim(which) == 1 and len(which) and all(isinstance(name, str) for name in which):
+            places = {name: i for i, name in reversed(list(enumerate(self.ids)))}
+            if unknown := [name for name in which if name not in places]:
+                raise KeyError(f"No shape has the ID {listing(unknown)}.")
+            which = [places[name] for name in which]
         if isinstance(which, str):
             if which not in self.ids:
                 raise KeyError(f"No shape has the ID {which!r}.")

@@ -1,9 +1,10 @@
 """Writes shapes to files."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from .._errors import InputError, listing
 from .._output import PathLike, staged_file
 from .._shape_set import as_shape_set
 from .choosing import configured, installed
@@ -20,6 +21,13 @@ def write(shapes: Any, path: PathLike, format: Any = None, **options: Any) -> No
     (writer,) = configured([writer_for(path, format)], options)
     with staged_file(path) as stage:
         writer.write(as_shape_set(shapes), stage)
+        new = set(stage.iterdir()) if stage.is_dir() else set()
+    endings, names = {file.suffix for file in new}, {file.name for file in new}
+    left = [f.name for f in path.glob("*") if f.suffix in endings and f.name not in names]
+    if left:
+        logging.getLogger("shapewright").warning(
+            f"Note: {path} also holds {listing(sorted(left))}, which will be read with these."
+        )
 
 
 def writer_for(path: Path, format: Any) -> FileFormat:

@@ -143,9 +143,12 @@ def _labelled(ax: Any, names: list[str], centres: Any, cell: Any) -> "Axes":
 def mode_indices(model: ShapeModel, numbers: Iterable[int]) -> list[int]:
     chosen = [number - 1 for number in numbers]
     if not chosen or min(chosen) < 0 or max(chosen) >= model.n_modes_:
+        kept = f"{model.n_modes_} mode{'s' * (model.n_modes_ > 1)}"
         raise InputError(
-            f"This model keeps {model.n_modes_} modes, numbered from 1. Ask for those, or fit it "
-            "with a larger n_modes."
+            f"This model keeps {kept}, numbered from 1. Ask for no more, or fit it with more "
+            "shapes or a larger n_modes."
+            if model.n_modes_
+            else "The shapes do not vary, so there are no modes to draw."
         )
     return chosen
 

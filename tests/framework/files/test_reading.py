@@ -124,3 +124,20 @@ def test_a_format_of_ones_own_takes_its_options(tmp_path):
 def test_a_wrong_option_is_refused(tmp_path, options, message):
     with pytest.raises(sw.ShapewrightError, match=message):
         sw.read(pts(tmp_path / "a.pts"), **options)
+
+
+def test_shapes_are_picked_by_a_list_of_ids():
+    shapes = sw.ShapeSet.from_arrays(np.arange(18).reshape(3, 3, 2), ids="abc")
+    np.testing.assert_array_equal(shapes[["c", "a"]].to_array(), shapes.to_array()[[2, 0]])
+    assert "a" in shapes
+    assert "z" not in shapes
+    with pytest.raises(KeyError, match="'z'"):
+        shapes[["a", "z"]]
+
+
+def test_masks_left_from_an_earlier_run_are_named(tmp_path, caplog):
+    shapes = sw.examples.as_outlines(sw.examples.ventricles(3))[0]
+    sw.write(shapes, tmp_path)
+    assert not caplog.text
+    sw.write(shapes[:2], tmp_path)
+    assert f"also holds '{shapes.ids[2]}.png'" in caplog.text
