@@ -6,8 +6,9 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from mmap import ACCESS_COPY, mmap
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -50,13 +51,17 @@ class Source:
         """The contents, with every line ending in a line feed."""
         from bs4.dammit import UnicodeDammit
 
-        decoded = UnicodeDammit(
-            self.path.read_bytes(),
-            known_definite_encodings=[self.encoding] if self.encoding else [],
-            user_encodings=["utf-8", "windows-1252", "latin-1"],
-        )
+        if not self.path.stat().st_size:
+            raise self.error("The file is empty.")
+        # Mapping spares a copy of the bytes, which is a quarter of the time that a table takes.
+        with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_COPY) as data:
+            decoded = UnicodeDammit(
+                cast(bytes, data),
+                known_definite_encodings=[self.encoding] if self.encoding else [],
+                user_encodings=["utf-8", "windows-1252", "latin-1"],
+            )
         text, self.decoded_as = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        del decoded  # it holds the bytes
+        del decoded  # after a byte-order mark, it holds a copy
         if self.decoded_as in {"windows-1252", "latin-1"} - {self.encoding}:
             self.notes.append(
                 "Read as Western European text. If names look wrong, give --encoding."
