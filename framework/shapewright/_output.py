@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from ._errors import ShapewrightError
 
+STAGE = ".partial-"
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -20,7 +21,7 @@ def staged_folder(folder: PathLike) -> Iterator[Path]:
     try:
         new = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+        stage = Path(tempfile.mkdtemp(prefix=STAGE, dir=folder))
         try:
             yield stage
             files = sorted(path for path in stage.rglob("*") if path.is_file())
@@ -39,6 +40,8 @@ def staged_folder(folder: PathLike) -> Iterator[Path]:
                 with suppress(OSError):  # it holds the results
                     path.rmdir()
     except OSError as error:
+        if folder.name.startswith(STAGE):  # the stage's own block knows the user's name for it
+            raise
         raise ShapewrightError(
             f"Cannot write in {folder}: {error.strerror or error}. Earlier results are unchanged."
         ) from error

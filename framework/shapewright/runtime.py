@@ -28,13 +28,8 @@ class _Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        numba = _numba()
-        # Sums may be reordered, which lets them use vector instructions. NaN and inf still count.
-        options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-        try:
-            return numba.njit(cache=True, **options)(self.function)
-        except RuntimeError:  # there is no folder that a cache can be written to
-            return numba.njit(**options)(self.function)
+        with _making:  # or two threads would each compile their own
+            return _jitted(self.function)
 
     @property
     def _numba_type_(self) -> Any:
@@ -53,6 +48,19 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     same file, or the cache goes stale.
     """
     return cast(Callable[P, T], _Kernel(function))
+
+
+_making = threading.Lock()
+
+
+@cache
+def _jitted(function: Callable[..., Any]) -> Any:
+    # Sums may be reordered, which lets them use vector instructions. NaN and inf still count.
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    try:
+        return _numba().njit(cache=True, **options)(function)
+    except RuntimeError:  # there is no folder that a cache can be written to
+        return _numba().njit(**options)(function)
 
 
 @cache

@@ -45,7 +45,7 @@ def test_fit_score_and_sample(job):
 def test_the_first_demo_says_that_it_compiles(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     first, second = (shapewright("demo", "-o", tmp_path / "out", env=env) for _ in range(2))
-    assert "Compiling" in first.stderr
+    assert first.stderr.count("Compiling") == 1
     assert "Compiling" not in second.stderr
     assert set(RESULTS) <= set(os.listdir(tmp_path / "out"))
 

@@ -16,8 +16,8 @@ class Curvature(sw.Guide):
     """
 
     name = "curvature"
-    smoothing: float = sw.option(0.0025)
-    weight: float = sw.option(1.9)
+    smoothing: float = sw.option(0.0023)
+    weight: float = sw.option(1.7)
     knee: float = sw.option(60.0)
 
     @property

@@ -13,7 +13,7 @@ class Stretch(sw.Penalty):
     """
 
     name = "stretch"
-    weight: float = sw.option(0.12)
+    weight: float = sw.option(0.055)
 
     def __call__(self, warps: Array, mean: Array) -> tuple[Array, Array, Array]:
         own, usual = (np.sqrt(np.maximum(np.diff(w), 1e-12)) for w in (warps, mean))

@@ -12,7 +12,7 @@ from ..landmarks import Landmarks
 from .matcher import Matched, Matcher
 
 # Direction, sharp corners and broad bends. Position has the weight 1.
-GUIDES = (Tangents(weight=0.9), Curvature(), Curvature(smoothing=0.02, weight=0.22, knee=1.0))
+GUIDES = (Tangents(weight=0.85), Curvature(), Curvature(smoothing=0.02, weight=0.17, knee=1.0))
 # The invariant product leaves a common warp free, and it would drift until samples missed whatever
 # varies most. The node penalty keeps them evenly spread.
 PENALTIES = (Stretch(), NodePenalty(weight=0.2))
@@ -46,7 +46,7 @@ class Curves(sw.Representation):
     search_points: int = sw.option(64, least=8, most=4096)
     guide_points: int = sw.option(256, least=8, most=4096)
     n_points: int = sw.option(256, least=8, most=4096)
-    blur: float = sw.option(18.0)
+    blur: float = sw.option(15.0)
     rounds: int = sw.option(1, least=0)
     together: int = sw.option(48, least=2)
     master: str | None = None
