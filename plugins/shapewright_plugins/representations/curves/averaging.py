@@ -28,9 +28,9 @@ def learn_template(
     """Return the template, the shapes placed on it, and how to tell mirror images."""
     template = _upright(outlines, _most_central(outlines))
     for _ in range(ROUNDS - 1):
-        placed = place(outlines, template, start)
+        placed = place(outlines, template, start, as_a_set=True)
         template = _as_most_run(averaged(placed, template), placed)
-    placed = place(outlines, template, start)
+    placed = place(outlines, template, start, as_a_set=True)
     hand = Hand.learn(placed, template, start) if mirror else Hand()
     placed = hand.corrected(placed, template, start)
     # Later shapes may come turned, so trust orientation little further than this set needed.

@@ -13,11 +13,13 @@ import shapewright as sw
 from shapewright import Array
 from shapewright.geometry import LANDMARK_WEIGHT
 
+from .leeway import costs_against_others
 from .rigid import ANGLES, own_headings, proposals, rigid_costs
 from .template import BROAD, WARPED, Template, at_places, describe_all, marks_of
 from .tracks import Outlines
 
 STIFFNESS = 0.3  # the weight of stretch in the cost of a placement
+RIDGE = 3.0  # times the median squared residual
 LEAN = 0.6  # radians from upright that still count as upright
 
 
@@ -44,8 +46,11 @@ class Placed:
         )
 
 
-def place(outlines: Outlines, template: Template, start: sw.Start) -> Placed:
-    """Return the best placement of each shape, as it is handed."""
+def place(outlines: Outlines, template: Template, start: sw.Start, as_a_set: bool = False) -> Placed:
+    """Return the best placement of each shape, as it is handed.
+
+    `as_a_set`, each then chooses again, excused for departing from the template as the others do.
+    """
     template = template.coarse
     headings = own_headings(outlines)
     costs, choices = rigid_costs(outlines, template, headings)
@@ -57,9 +62,12 @@ def place(outlines: Outlines, template: Template, start: sw.Start) -> Placed:
     tried = attrs.evolve(tried, tracks=tuple(tracks))
     placed = warped(tried, headings[rows] * np.exp(1j * ANGLES[angles]), template, start)
     costs = template.leeway.cost(placed.residuals) + 1e-6
-    doubted = costs * np.where(np.abs(np.angle(placed.turn)) > LEAN, template.upright, 1)
+    doubt = np.where(np.abs(np.angle(placed.turn)) > LEAN, template.upright, 1)
     firsts = np.unique(rows, return_index=True)[1]
-    best = np.lexsort([doubted, rows])[firsts]
+    best = np.lexsort([costs * doubt, rows])[firsts]
+    if as_a_set:
+        costs = costs_against_others(placed.residuals[best], RIDGE, placed.residuals, rows) + 1e-6
+        best = np.lexsort([costs * doubt, rows])[firsts]
     overruled = costs[best] / np.minimum.reduceat(costs, firsts)
     return attrs.evolve(placed[best], overruled=float(overruled.max()))
 
