@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import shapewright as sw
 from shapewright_plugins.costs import Variance
+from support import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +102,16 @@ def test_a_loaded_model_can_be_refitted_with_another_representation(before, afte
     sw.ShapeModel(representation=before).fit(worms).save(tmp_path / "model.npz")
     refitted = sw.load(tmp_path / "model.npz").set_params(representation=after).fit(worms)
     np.testing.assert_allclose(refitted.mean_, sw.ShapeModel(representation=after).fit(worms).mean_)
+
+
+@pytest.mark.parametrize("name", ["landmarks", "chords", "curves"])
+def test_a_model_in_format_1_opens_and_gives_what_it_gave(name):
+    """These files were saved by the first release. Never write them again: migrate instead."""
+    expected = json.loads((ROOT / "tests/models/expected.json").read_text())[name]
+    model = sw.load(ROOT / f"tests/models/{name}.npz")
+    assert list(model.ids_) == expected["ids"]
+    np.testing.assert_array_equal(model.eigenvalues_, expected["eigenvalues"])
+    scores = model.transform([expected["unseen"]])[0]
+    np.testing.assert_allclose(scores, expected["scores"], atol=0.02 * model.eigenvalues_[0] ** 0.5)
+    points = model.inverse_transform(expected["scores"])[0]
+    np.testing.assert_allclose(points, expected["points"], atol=1e-3 * np.abs(points).max())

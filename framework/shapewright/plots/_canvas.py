@@ -21,7 +21,7 @@ def axes(ax: "Axes | None", size: tuple[float, float] = (5, 4), dimension: int =
         return ax
     import matplotlib.pyplot as plt
 
-    figure = plt.figure(figsize=size, layout="constrained")
+    figure = plt.figure(figsize=size, layout="constrained" if dimension == 2 else None)
     return figure.add_subplot(projection="3d" if dimension == 3 else None)
 
 

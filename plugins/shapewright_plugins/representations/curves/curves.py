@@ -99,30 +99,32 @@ class Curves(sw.Representation):
         found = found._replace(misfit=found.misfit / (1 - leverage))
         state = matcher.to_state() | {
             "typical": np.maximum(np.median(found.misfit + found.penalty), 1e-9),
-            "layout": np.array(_layout(shapes)),
+            "layout": _layout(shapes),
         }
         weights = method.inner_product.weights(found.shares)
         return _assembled(shapes, found, parts, weights, state, converged)
 
     def match(self, shapes: sw.ShapeSet, learnt: sw.Correspondence) -> sw.Correspondence:
-        if _layout(shapes) != learnt.state["layout"]:
+        if not np.array_equal(_layout(shapes), learnt.state["layout"]):
             raise sw.InputError(
-                f"Shape {shapes.ids[0]!r} has {_layout(shapes)}, but the model was learnt from "
-                f"shapes with {learnt.state['layout']}. Give it the same."
+                f"Shape {shapes.ids[0]!r} is made of {_worded(_layout(shapes))}, but the model's "
+                f"shapes are made of {_worded(learnt.state['layout'])}. Read it as they were read, "
+                "with the same --anchors, --label and --holes."
             )
         found, parts = Matcher.from_state(self, learnt.state)(shapes)
         result = _assembled(shapes, found, parts, found.shares[0], learnt.state, True)
         return attrs.evolve(result, weights=learnt.weights)
 
 
-def _layout(shapes: sw.ShapeSet) -> str:
-    words = [
-        f"{part.size} landmarks" if part.kind == "landmarks" else f"one {part.kind} outline"
-        for part in shapes[0].parts
-    ]
-    return ", ".join(
-        words if shapes.anchors is None else [*words, f"{shapes.anchors.shape[1]} anchors"]
-    )
+def _layout(shapes: sw.ShapeSet) -> Array:
+    """Return rows (kind, count): one for each part, with 0 for an outline, and one for anchors."""
+    rows = [(p.kind, p.size * (p.kind == "landmarks")) for p in shapes[0].parts]
+    anchors = [] if shapes.anchors is None else [("anchors", shapes.anchors.shape[1])]
+    return np.array(rows + anchors, str)
+
+
+def _worded(layout: Array) -> str:
+    return " + ".join(f"{kind} outline" if n == "0" else f"{n} {kind}" for kind, n in layout)
 
 
 def _assembled(

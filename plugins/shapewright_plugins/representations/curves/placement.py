@@ -46,7 +46,9 @@ class Placed:
         )
 
 
-def place(outlines: Outlines, template: Template, start: sw.Start, as_a_set: bool = False) -> Placed:
+def place(
+    outlines: Outlines, template: Template, start: sw.Start, as_a_set: bool = False
+) -> Placed:
     """Return the best placement of each shape, as it is handed.
 
     `as_a_set`, each then chooses again, excused for departing from the template as the others do.
