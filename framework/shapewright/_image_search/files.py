@@ -145,7 +145,7 @@ def write_overlay(pixels: Array, found: Location, path: Path) -> None:
     picture = picture.resize((size[0], size[1])).convert("RGB")
     pen, colour = ImageDraw.Draw(picture), SURE if found.confidence >= DOUBTFUL else UNSURE
     for line in found.lines:
-        pen.line(points[line].ravel().tolist(), colour, width=2)
+        pen.line(points[line].ravel().tolist(), colour, width=3)  # an even one is off centre
     if len(points) < 100 or not found.lines:
         for x, y in points:
             pen.ellipse((x - 2, y - 2, x + 2, y + 2), colour)
