@@ -1,5 +1,6 @@
 """All that is learnt about a set of outlines, and its use on any outline."""
 
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import attrs
@@ -22,7 +23,8 @@ from .tracks import Outlines
 if TYPE_CHECKING:
     from .curves import Curves
 
-CHUNK = 250  # outlines that are matched in step
+# Outlines that are matched in step. In smaller chunks, threads wait for the GIL more of the time.
+CHUNK = 500
 
 
 class Matched(NamedTuple):
@@ -65,7 +67,9 @@ class Matcher:
 
     def __call__(self, shapes: sw.ShapeSet) -> tuple[Matched, tuple[sw.Part, ...]]:
         """Match each outline on its own. Also returns the parts that the points fall into."""
-        found = in_chunks(lambda i: self._match(shapes[i]), len(shapes), CHUNK, "Matching outlines")
+        n = len(shapes)
+        size = max(ceil(n / (2 * ceil(n / (2 * CHUNK)))), CHUNK // 2)  # an even number of chunks
+        found = in_chunks(lambda i: self._match(shapes[i]), n, size, "Matching outlines")
         columns = zip(*(matched for matched, _ in found), strict=True)
         return Matched(*map(np.concatenate, columns)), found[0][1]
 
